@@ -1,0 +1,1 @@
+"""Midrib labels every point of a 3D scan."""

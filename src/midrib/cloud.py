@@ -1,0 +1,49 @@
+"""The Cloud: what every reader returns and every writer takes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from midrib.errors import MidribError
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Points in file order, with one row per point in every array.
+
+    Attributes:
+        xyz: (n, 3) float64 in the file's own units. Rows that are not finite stay in place.
+        channels: what the sensor measured, each float32 and only where the file has it: `rgb` (n, 3) from
+            0 to 1, `normal` (n, 3), and `intensity`, `return_number` and `number_of_returns` as stored.
+        labels: the file's own class codes, int64.
+        instances: the file's own object ids, int64.
+        extras: every other attribute, under its own name and type.
+    """
+
+    xyz: np.ndarray
+    channels: dict[str, np.ndarray] = field(default_factory=dict)
+    labels: np.ndarray | None = None
+    instances: np.ndarray | None = None
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "xyz", np.asarray(self.xyz, np.float64))
+        if self.xyz.ndim != 2 or self.xyz.shape[1] != 3:
+            raise MidribError(f"xyz must have the shape (n, 3), not {self.xyz.shape}")
+        arrays = {**self.channels, **self.extras, "labels": self.labels, "instances": self.instances}
+        for name, values in arrays.items():
+            if values is not None and len(values) != len(self):
+                raise MidribError(f"{name} has {len(values)} rows, but the cloud has {len(self)} points")
+
+    def __len__(self) -> int:
+        return len(self.xyz)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Cloud":
+        """Return the points picked by indices, a mask or a slice."""
+        return Cloud(
+            self.xyz[rows],
+            {name: values[rows] for name, values in self.channels.items()},
+            None if self.labels is None else self.labels[rows],
+            None if self.instances is None else self.instances[rows],
+            {name: values[rows] for name, values in self.extras.items()},
+        )
