@@ -1,0 +1,1 @@
+"""Neighbours, sampling, normals and ground. Arrays in, arrays out."""

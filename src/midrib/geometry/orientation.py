@@ -1,0 +1,122 @@
+"""Turning normals towards free space.
+
+Neighbours are joined into patches of one sign, smoothest links first. Each patch sums its points' evidence
+of which side is free, and two patches that are both sure and disagree stay apart. So signs spread over
+smooth surfaces into places that no ray can judge, but cannot leak round a crease.
+"""
+
+from typing import Literal, get_args
+
+import numpy as np
+
+from midrib.errors import MidribError
+from midrib.geometry.cells import least_per_cell
+from midrib.geometry.free_space import Scene, free_side
+from midrib.geometry.neighbours import knn
+from midrib.geometry.points import localised, unit_normals
+from midrib.geometry.sampling import point_spacing
+from midrib.kernels.jit import inlined, kernel
+from midrib.kernels.threads import in_parallel
+from midrib.kernels.vectors import dot, minus, row_of
+
+Method = Literal["free_space", "spanning_tree"]
+
+_LINKS = 6
+_COST_LEVELS = 1 << 16  # numpy sorts 16-bit keys in linear time
+_DOUBT = 0.3  # evidence that keeps two patches apart at a link of cost 1; smoother links take much more
+
+
+def orient_normals(
+    xyz: np.ndarray, normals: np.ndarray, scene: Scene = "outdoor", method: Method = "free_space"
+) -> np.ndarray:
+    """Return unit normals that point into free space. The z axis must point up.
+
+    The method `spanning_tree` is Hoppe's plain propagation, from a highest point that faces up outdoors
+    and down indoors. Normals that are zero or NaN come back as zero.
+    """
+    for name, value, choices in ("scene", scene, get_args(Scene)), ("method", method, get_args(Method)):
+        if value not in choices:
+            raise MidribError(f"{name} must be {' or '.join(choices)}, not {value!r}")
+    points, normals = localised(xyz), unit_normals(normals, len(xyz))
+    if len(points) == 0:
+        return normals
+    normals *= np.where(normals[:, 2:] < 0, np.float32(-1), np.float32(1))  # where nothing decides, face up
+
+    neighbours = knn(points, min(_LINKS + 1, len(points)))[0]
+    costs = np.empty(neighbours.shape, np.uint16)
+    by_rays = method == "free_space"
+    in_parallel(_link_costs, len(points), points, normals, neighbours, float(by_rays), costs)
+    evidence = (
+        free_side(points, normals, point_spacing(points) or 1.0, scene) if by_rays else np.zeros(len(points))
+    )
+    patches, signs = _join_patches(
+        np.argsort(costs, axis=None, kind="stable"), neighbours, costs, normals, evidence.copy()
+    )
+
+    patches = np.unique(patches, return_inverse=True)[1]
+    if by_rays:
+        votes = np.bincount(patches, signs * (evidence + 1e-3 * normals[:, 2]))
+    else:
+        highest = least_per_cell(patches, -points[:, 2], patches.max() + 1)
+        votes = signs[highest] * normals[highest, 2] * (1 if scene == "outdoor" else -1)
+    return normals * np.where(votes[patches] < 0, -signs, signs)[:, None]
+
+
+@kernel
+def _link_costs(
+    first: int,
+    last: int,
+    points: np.ndarray,
+    normals: np.ndarray,
+    neighbours: np.ndarray,
+    step_weight: float,
+    costs: np.ndarray,
+) -> None:
+    """Charge for the turn between two normals, and for a step off the plane, as across a thin wall."""
+    for i in range(first, last):
+        for rank in range(neighbours.shape[1]):
+            j = neighbours[i, rank]
+            own, other, link = (
+                row_of(normals, i),
+                row_of(normals, j),
+                minus(row_of(points, j), row_of(points, i)),
+            )
+            step = max(dot(own, link) ** 2, dot(other, link) ** 2) / (dot(link, link) + 1e-30)
+            cost = max(1 - abs(dot(own, other)), step_weight * step)
+            costs[i, rank] = min(cost, 1.0) * (_COST_LEVELS - 1)
+
+
+@kernel
+def _join_patches(
+    links: np.ndarray, neighbours: np.ndarray, costs: np.ndarray, normals: np.ndarray, evidence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Kruskal's algorithm with signs. Return each point's patch and its sign within it."""
+    count, k = neighbours.shape
+    parents, sizes, signs = np.arange(count), np.ones(count, np.int32), np.ones(count, np.int8)
+    for link in links:
+        i, rank = divmod(link, k)
+        j = neighbours[i, rank]
+        (a, sign_i), (b, sign_j) = _find(parents, signs, i), _find(parents, signs, j)
+        if a == b:
+            continue
+        sign = sign_i * sign_j * (1 if dot(row_of(normals, i), row_of(normals, j)) >= 0 else -1)
+        sureness = min(abs(evidence[a]), abs(evidence[b]))
+        if sign * evidence[a] * evidence[b] < 0 and sureness * (costs[i, rank] / _COST_LEVELS) ** 2 > _DOUBT:
+            continue
+        if sizes[a] < sizes[b]:
+            a, b = b, a
+        parents[b], signs[b] = a, sign
+        sizes[a] += sizes[b]
+        evidence[a] += sign * evidence[b]
+    for i in range(count):
+        parents[i], signs[i] = _find(parents, signs, i)
+    return parents, signs
+
+
+@inlined
+def _find(parents: np.ndarray, signs: np.ndarray, point: int) -> tuple[int, int]:
+    patch, sign = np.int64(point), 1
+    while parents[patch] != patch:
+        patch, sign = parents[patch], sign * signs[patch]
+    parents[point], signs[point] = patch, sign
+    return patch, sign

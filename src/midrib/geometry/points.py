@@ -1,0 +1,80 @@
+"""Bringing users' coordinates into the form that kernels take."""
+
+import numpy as np
+
+from midrib.errors import MidribError
+from midrib.kernels.jit import kernel
+from midrib.kernels.vectors import dot, row_of, set_row, unit
+
+
+def as_points(xyz: np.ndarray, name: str = "xyz") -> np.ndarray:
+    """Return a contiguous (n, 3) array of floats."""
+    xyz = np.asarray(xyz)
+    if xyz.ndim != 2 or xyz.shape[1] != 3:
+        raise MidribError(f"{name} must have the shape (n, 3), not {xyz.shape}")
+    return np.require(xyz, np.float32 if xyz.dtype == np.float32 else np.float64, ["C", "W"])
+
+
+def unit_normals(normals: np.ndarray, count: int) -> np.ndarray:
+    """Return `count` float32 normals of length one, or zero where they were zero or not finite."""
+    normals = as_points(normals, "normals")
+    if len(normals) != count:
+        raise MidribError(f"there are {len(normals)} normals for {count} points; each point needs one")
+    return _normalise(normals)
+
+
+def bounds(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the lowest and the highest corner, in float64."""
+    low, high, finite = _bounds(as_points(xyz))
+    if not finite:
+        raise MidribError(
+            "xyz holds NaN or infinite coordinates; keep the rows where np.isfinite(xyz).all(1)"
+        )
+    return np.array(low), np.array(high)
+
+
+def origin_of(xyz: np.ndarray) -> np.ndarray:
+    """Return a place amid the points, about which float32 is precise enough. Strays do not move it."""
+    xyz = as_points(xyz)
+    bounds(xyz)
+    if len(xyz) == 0:
+        return np.zeros(3)
+    sample = xyz[:: len(xyz) // 255 + 1]
+    return np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
+
+
+def localised(xyz: np.ndarray, origin: np.ndarray | None = None) -> np.ndarray:
+    """Return float32 positions about `origin`, by default the cloud's own."""
+    return _subtract(as_points(xyz), origin_of(xyz) if origin is None else origin)
+
+
+@kernel
+def _bounds(xyz: np.ndarray) -> tuple[tuple[float, ...], tuple[float, ...], bool]:
+    x0 = y0 = z0 = np.inf
+    x1 = y1 = z1 = -np.inf
+    poison = 0.0
+    for i in range(len(xyz)):
+        x, y, z = xyz[i, 0], xyz[i, 1], xyz[i, 2]
+        x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
+        x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
+        poison += (x + y + z) * 0.0
+    return (x0, y0, z0), (x1, y1, z1), poison == 0
+
+
+@kernel
+def _subtract(xyz: np.ndarray, origin: np.ndarray) -> np.ndarray:
+    local = np.empty(xyz.shape, np.float32)
+    for i in range(len(xyz)):
+        for axis in range(3):
+            local[i, axis] = xyz[i, axis] - origin[axis]
+    return local
+
+
+@kernel
+def _normalise(vectors: np.ndarray) -> np.ndarray:
+    units = np.zeros(vectors.shape, np.float32)
+    for i in range(len(vectors)):
+        vector = row_of(vectors, i)
+        if 0 < dot(vector, vector) < np.inf:
+            set_row(units, i, unit(vector))
+    return units

@@ -1,0 +1,45 @@
+"""How kernels are compiled and where their machine code is kept."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).parents[1]
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def cache_folder() -> Path:
+    """Return the folder for this version of the kernels.
+
+    Numba notices an edit to a kernel's own file only, so the name covers every file that holds one.
+    """
+    sources = {path: path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))}
+    kernels = [
+        text for path, text in sources.items() if path.parent.name == "kernels" or b"kernels.jit" in text
+    ]
+    digest = hashlib.sha256(b"".join(kernels))
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("midrib")) / digest.hexdigest()[:16]
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function on first use. It releases the GIL, so threads can share its work."""
+    with suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    try:
+        return numba.njit(function, cache=os.access(cache_folder(), os.W_OK), **_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a helper into the kernels that call it. It cannot allocate, so it counts no references."""
+    return numba.njit(function, forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)

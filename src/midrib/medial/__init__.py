@@ -1,0 +1,1 @@
+"""The medial axis transform. Arrays in, arrays out."""
