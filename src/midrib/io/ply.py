@@ -1,0 +1,73 @@
+"""PLY, through plyfile."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from plyfile import PlyData, PlyElement, PlyListProperty
+
+from midrib.errors import MidribError
+from midrib.io.fields import NORMAL, RGB, XYZ, Fields, fits, numbers_only
+
+# CloudCompare's command line drops attributes that lack this prefix.
+PREFIX = "scalar_"
+
+
+class PlyScan:
+    def __init__(self, ply: PlyData) -> None:
+        self.ply = ply
+        vertices = ply["vertex"].data
+        stored = vertices.dtype.names
+        self.properties = {
+            name if name.removeprefix(PREFIX) in stored else name.removeprefix(PREFIX): name
+            for name in stored
+        }
+        self.fields = {
+            name: np.array(vertices[stored], vertices.dtype[stored].newbyteorder("="))
+            for name, stored in self.properties.items()
+        }
+
+    def save_with(self, changes: Fields, path: Path) -> None:
+        old = self.ply["vertex"]
+        properties = {
+            self.properties.get(name) or _property_name(name): values
+            for name, values in (self.fields | changes).items()
+        }
+        lists = [each for each in old.properties if isinstance(each, PlyListProperty)]
+        new = PlyElement.describe(
+            _records(properties),
+            "vertex",
+            len_types={each.name: each.len_dtype for each in lists},
+            val_types={each.name: each.val_dtype for each in lists},
+            comments=old.comments,
+        )
+        self.ply.elements = [new if element is old else element for element in self.ply.elements]
+        self.ply.write(path)
+
+
+def load(path: Path, columns: Sequence[str] | None) -> PlyScan:
+    ply = PlyData.read(path)
+    if "vertex" not in ply:
+        raise MidribError("there is no vertex element, so no x, y and z; export it as a point cloud")
+    return PlyScan(ply)
+
+
+def save(fields: Fields, path: Path) -> None:
+    properties = {_property_name(name): values for name, values in numbers_only(fields).items()}
+    PlyData([PlyElement.describe(_records(properties), "vertex")], byte_order="<").write(path)
+
+
+def _property_name(name: str) -> str:
+    return name if name in (*XYZ, *RGB, *NORMAL) else PREFIX + "_".join(name.removeprefix(PREFIX).split())
+
+
+def _records(properties: Fields) -> np.ndarray:
+    types = [(name, _property_type(values)) for name, values in properties.items()]
+    return np.rec.fromarrays(list(properties.values()), dtype=types)
+
+
+def _property_type(values: np.ndarray) -> np.dtype:
+    """PLY has neither 64-bit integers nor 16-bit floats."""
+    if values.dtype in (np.int64, np.uint64):
+        return np.dtype(np.int32 if fits(values, np.int32) else np.float64)
+    return np.dtype(np.float32) if values.dtype == np.float16 else values.dtype
