@@ -42,6 +42,7 @@ class PlyScan:
             comments=old.comments,
         )
         self.ply.elements = [new if element is old else element for element in self.ply.elements]
+        self.ply.byte_order = "="  # In any other order, plyfile garbles the scalars that stand beside a list.
         self.ply.write(path)
 
 
