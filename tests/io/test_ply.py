@@ -30,6 +30,9 @@ ROWS = """\
 MESH = HEADER + ROWS
 BIG_ENDIAN_ROWS = struct.pack(">3fBfB 3fB2fB 3fBB B3i", *map(literal_eval, ROWS.split()))
 
+# plyfile reads an empty list with numpy.loadtxt, which warns.
+pytestmark = pytest.mark.filterwarnings("ignore:loadtxt")
+
 
 @pytest.mark.parametrize("text", [True, False])
 def test_copy_of_a_mesh(tmp_path, text):

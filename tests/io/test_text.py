@@ -108,6 +108,8 @@ def test_no_rows(file, text):
         ("1 2 3O\n4 5 6\n", "z is '3O' at point 1"),
         ("x,y,z\n1,5,2,5,3,5\n", "commas inside numbers"),
         ("x;y;z\n1,234.5;2.5;3\n", "thousands separators"),
+        ("x;y;z;intensity\n1,5;2;3;7\n4;5;6;1.200\n", "intensity is '1.200'"),
+        ("x,y,z\n#DIV/0!,2,3\n4,5,6\n", "x is '#DIV/0!' at point 1"),
         ("x y z z\n1 2 3 4\n", "two columns are named z"),
     ],
 )

@@ -82,12 +82,16 @@ def _take(fields: Fields, roles: tuple[str, ...]) -> np.ndarray | None:
 def _numbers(name: str, values: np.ndarray) -> np.ndarray:
     if is_numeric(values):
         return values
-    for row, value in enumerate(values):
-        if not NUMBER.fullmatch(str(value)):
-            raise MidribError(
-                f"{name} is '{str(value)[:40]}' at point {row + 1}, which is not a plain number; "
-                "correct it, with one kind of decimal mark and no thousands separators"
-            )
+    spelled = [str(value) for value in values]
+    # Numbers with a point stay text only in a file of decimal commas, where 1.200 is ambiguous.
+    faulty = [text for text in spelled if not NUMBER.fullmatch(text)] or [
+        text for text in spelled if "." in text
+    ]
+    if faulty:
+        raise MidribError(
+            f"{name} is '{faulty[0][:40]}' at point {spelled.index(faulty[0]) + 1}, which is not a plain "
+            "number; correct it, with one kind of decimal mark and no thousands separators"
+        )
     return values.astype(np.float64)
 
 

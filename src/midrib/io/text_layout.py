@@ -9,7 +9,8 @@ from midrib.io.fields import XYZ, recognise
 from midrib.io.mapping import NUMBER
 
 DELIMITERS = (";", "\t", "|", ",", " ")
-COMMENT_MARKS = ("#", "//")
+# A spreadsheet's #DIV/0! or #N/A starts a faulty row, not a comment.
+COMMENT = re.compile(r"\s*(//|#(?![A-Z/0]+[!?]|N/A))")
 SAMPLE_SIZE = 65536
 
 
@@ -50,7 +51,7 @@ def detect(text: str) -> Layout:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(COMMENT_MARKS)
+    return bool(COMMENT.match(line))
 
 
 def bare(line: str) -> str:
