@@ -6,6 +6,16 @@ import numpy as np
 
 from midrib.errors import MidribError
 
+Table = dict[str, np.ndarray]  # named columns with a row per point
+
+FARTHEST = 1e12  # a coordinate beyond this stands for "no data"
+
+
+def has_position(xyz: np.ndarray) -> np.ndarray:
+    """Tell real points from the NaN, infinite or huge ones that mark gaps in a scan."""
+    inside = np.abs(xyz) < FARTHEST
+    return inside[:, 0] & inside[:, 1] & inside[:, 2]
+
 
 @dataclass(frozen=True, eq=False)
 class Cloud:

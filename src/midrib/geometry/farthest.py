@@ -48,6 +48,7 @@ def _sample(tree: Tree, remoteness: np.ndarray, slot: int, chosen: np.ndarray) -
     path, pending, order = np.empty(MAX_DEPTH, np.int64), np.empty(MAX_DEPTH, np.int64), tree.order
     for i in range(len(chosen)):
         chosen[i] = order[slot]
+        remoteness[slot >> 3, slot & 7] = -1  # below its own copies, so that it is not chosen again
         _add_sample(tree, remoteness, point_at(tree, slot), path, pending)
         node = root(tree)
         while not is_leaf(tree, node):
@@ -66,14 +67,14 @@ def _add_sample(
     tree: Tree, remoteness: np.ndarray, sample: Point, path: np.ndarray, pending: np.ndarray
 ) -> None:
     depth, node = 0, root(tree)
-    affected = child_gaps(tree, node, sample, sample) < load(remoteness, node)
+    affected = child_gaps(tree, node, sample, sample) <= load(remoteness, node)
     while affected or depth:
         if affected:
             child = first_child_of(tree, node) + first_lane(affected)
             if not is_leaf(tree, child):
                 path[depth], pending[depth] = node, affected
                 depth, node = depth + 1, child
-                affected = child_gaps(tree, node, sample, sample) < load(remoteness, node)
+                affected = child_gaps(tree, node, sample, sample) <= load(remoteness, node)
                 continue
             lanes = minimum(load(remoteness, child), squared_distances(leaf_points(tree, child), sample))
             store(remoteness, child, lanes)

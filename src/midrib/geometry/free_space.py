@@ -4,16 +4,15 @@ Each point sends a few rays to both sides until they strike something. Space wit
 it was open to the scanner; space under the ground, inside a building or behind a wall has none.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from midrib.geometry.cells import Grid, cell_at, grid_of, least_per_cell
+from midrib.geometry.points import Scene
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, plus, row_of, times, unit
-
-Scene = Literal["outdoor", "indoor"]
 
 _CELL_IN_SPACINGS = 2.5
 _STEP_IN_SPACINGS = 2.0

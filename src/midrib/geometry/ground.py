@@ -13,9 +13,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.free_space import Scene
 from midrib.geometry.neighbours import search
-from midrib.geometry.points import localised
+from midrib.geometry.points import Scene, localised
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree
 from midrib.kernels.jit import kernel
@@ -58,18 +57,22 @@ def _ground_points(lows: np.ndarray, spacing: float, terrain: _Terrain) -> np.nd
     neighbours, distances = search(plan, plan, min(_COMPANY_NEIGHBOURS, len(lows)))
     patches = _smooth_patches(lows, neighbours, distances, spacing, terrain)
     on_ground = np.zeros(len(lows), bool)  # by patch
+    rough = np.bincount(patches)[patches] == 1
 
     halvings = np.log2(terrain.widest_object / (_CELL_IN_SPACINGS * spacing))
     sizes = terrain.widest_object / 2.0 ** np.arange(1, halvings + 0.5)
-    seeds, counts = _low_per_column(lows, lows[:, 2], terrain.widest_object)
-    seeds = seeds[counts >= counts.mean() / 2]  # a sliver at the edge may be all roof
+    usable = np.flatnonzero(_has_company(lows[:, 2].copy(), neighbours, distances, spacing))
+    if len(usable) == 0:
+        return lows[[lows[:, 2].argmin()]]
+    seeds, counts = _low_per_column(lows[usable], lows[usable, 2], terrain.widest_object)
+    seeds = usable[seeds[counts >= counts.mean() / 2]]  # a sliver at the edge may be all roof
     for size in np.repeat(sizes, _ROUNDS_PER_SIZE):
         if size >= terrain.widest_object / 4:
             on_ground[patches[seeds]] = True
         heights, reach = _heights(lows, plan, lows[seeds], size, terrain)
         allowed = np.minimum(terrain.bend * np.maximum(reach, size / 2), terrain.highest_step)
         trusted = on_ground[patches]
-        in_pit = heights < -max(size / 4, terrain.highest_step)
+        in_pit = rough & (heights < -max(size / 4, terrain.highest_step))
         usable = np.flatnonzero(trusted | _has_company(heights, neighbours, distances, spacing) & ~in_pit)
         candidates = usable[_low_per_column(lows[usable], heights[usable], size)[0]] if len(usable) else seeds
         accepted = candidates[trusted[candidates] | (heights[candidates] < allowed[candidates])]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from midrib.errors import MidribError
-from midrib.geometry.points import bounds, localised, origin_of
+from midrib.geometry.points import localised, origin_of
 from midrib.geometry.tree import (
     Tree,
     Walk,
@@ -36,7 +36,7 @@ from midrib.kernels.lanes import (
     store,
 )
 from midrib.kernels.threads import in_parallel
-from midrib.kernels.vectors import Point, row_of
+from midrib.kernels.vectors import Point, dot, minus, row_of
 
 
 def knn(xyz: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +50,6 @@ def knn(xyz: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.
     tree = build_tree(localised(xyz, origin))
     if queries is None:
         return search(tree, tree, k)
-    bounds(queries)
     if len(queries) == 0:
         return np.empty((0, k), np.int32), np.empty((0, k), np.float32)
     return search(tree, build_tree(localised(queries, origin)), k)
@@ -184,3 +183,24 @@ def _ball_query(
         stride = (count << 16) // k
         for rank in range(k):
             groups[row, rank] = order[found[(rank * stride + stride // 2) >> 16]]
+
+
+def nearest_to(tree: Tree, centre: np.ndarray, count: int) -> np.ndarray:
+    """Return the indices of up to `count` points, nearest to one centre first. This suits thousands."""
+    slots, squared = _gather_enough(tree, centre, min(count, len(tree.order)))
+    pairs = squared.view(np.int32).astype(np.int64) << 32 | tree.order[slots]
+    return np.sort(pairs)[:count] & 0xFFFFFFFF
+
+
+@kernel
+def _gather_enough(tree: Tree, centre: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    walk, found, place = new_walk(), np.empty(len(tree.order), np.uint32), (centre[0], centre[1], centre[2])
+    radius, hits = 1e-3, 0
+    while hits < count:
+        radius *= 1.3 if hits > count // 16 else 2.0
+        hits = slots_within(tree, walk, place, radius, found)
+    squared = np.empty(hits, np.float32)
+    for hit in range(hits):
+        offset = minus(point_at(tree, found[hit]), place)
+        squared[hit] = dot(offset, offset)
+    return found[:hits], squared

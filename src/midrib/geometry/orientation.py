@@ -11,9 +11,9 @@ import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.cells import least_per_cell
-from midrib.geometry.free_space import Scene, free_side
+from midrib.geometry.free_space import free_side
 from midrib.geometry.neighbours import knn
-from midrib.geometry.points import localised, unit_normals
+from midrib.geometry.points import Scene, localised, unit_normals
 from midrib.geometry.sampling import point_spacing
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
@@ -114,7 +114,7 @@ def _join_patches(
 
 
 @inlined
-def _find(parents: np.ndarray, signs: np.ndarray, point: int) -> tuple[int, int]:
+def _find(parents: np.ndarray, signs: np.ndarray, point: int) -> tuple[np.int64, int]:
     patch, sign = np.int64(point), 1
     while parents[patch] != patch:
         patch, sign = parents[patch], sign * signs[patch]

@@ -1,10 +1,15 @@
 """Bringing users' coordinates into the form that kernels take."""
 
+from typing import Literal
+
 import numpy as np
 
+from midrib.cloud import FARTHEST
 from midrib.errors import MidribError
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, row_of, set_row, unit
+
+Scene = Literal["outdoor", "indoor"]
 
 
 def as_points(xyz: np.ndarray, name: str = "xyz") -> np.ndarray:
@@ -23,20 +28,9 @@ def unit_normals(normals: np.ndarray, count: int) -> np.ndarray:
     return _normalise(normals)
 
 
-def bounds(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the lowest and the highest corner, in float64."""
-    low, high, finite = _bounds(as_points(xyz))
-    if not finite:
-        raise MidribError(
-            "xyz holds NaN or infinite coordinates; keep the rows where np.isfinite(xyz).all(1)"
-        )
-    return np.array(low), np.array(high)
-
-
 def origin_of(xyz: np.ndarray) -> np.ndarray:
     """Return a place amid the points, about which float32 is precise enough. Strays do not move it."""
     xyz = as_points(xyz)
-    bounds(xyz)
     if len(xyz) == 0:
         return np.zeros(3)
     sample = xyz[:: len(xyz) // 255 + 1]
@@ -45,29 +39,20 @@ def origin_of(xyz: np.ndarray) -> np.ndarray:
 
 def localised(xyz: np.ndarray, origin: np.ndarray | None = None) -> np.ndarray:
     """Return float32 positions about `origin`, by default the cloud's own."""
-    return _subtract(as_points(xyz), origin_of(xyz) if origin is None else origin)
+    local, usable = _subtract(as_points(xyz), origin_of(xyz) if origin is None else origin)
+    if not usable:
+        raise MidribError(f"some coordinates are NaN, infinite or beyond {FARTHEST:g}; drop those points")
+    return local
 
 
 @kernel
-def _bounds(xyz: np.ndarray) -> tuple[tuple[float, ...], tuple[float, ...], bool]:
-    x0 = y0 = z0 = np.inf
-    x1 = y1 = z1 = -np.inf
-    poison = 0.0
-    for i in range(len(xyz)):
-        x, y, z = xyz[i, 0], xyz[i, 1], xyz[i, 2]
-        x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
-        x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
-        poison += (x + y + z) * 0.0
-    return (x0, y0, z0), (x1, y1, z1), poison == 0
-
-
-@kernel
-def _subtract(xyz: np.ndarray, origin: np.ndarray) -> np.ndarray:
-    local = np.empty(xyz.shape, np.float32)
+def _subtract(xyz: np.ndarray, origin: np.ndarray) -> tuple[np.ndarray, bool]:
+    local, usable = np.empty(xyz.shape, np.float32), True
     for i in range(len(xyz)):
         for axis in range(3):
             local[i, axis] = xyz[i, axis] - origin[axis]
-    return local
+            usable &= abs(xyz[i, axis]) < FARTHEST
+    return local, usable
 
 
 @kernel

@@ -4,6 +4,7 @@ Boxes and points are stored coordinate by coordinate, so that one vector operati
 Ids below the number of leaves are leaves; the rest are nodes, and the last is the root.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def build_tree(points: np.ndarray) -> Tree:
     while len(counts) == 1 or counts[-1] > 1:
         counts.append(-(-counts[-1] // WIDTH))
     starts = np.cumsum([0, *counts])
-    first_child = np.concatenate([np.arange(*starts[i : i + 2], WIDTH) for i in range(len(counts) - 1)])
+    first_child = np.concatenate([np.arange(a, b, WIDTH) for a, b in pairwise(starts[:-1])])
     tree = Tree(
         order=rows.view(np.int32)[:, 3].copy(),
         leaves=np.empty((counts[0], 3, WIDTH), np.float32),

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import numba
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_config: Any = numba.config
+_compile: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 @cache
@@ -33,13 +34,13 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use. It releases the GIL, so threads can share its work."""
     with suppress(OSError):
         cache_folder().mkdir(parents=True, exist_ok=True)
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
     try:
-        return numba.njit(function, cache=os.access(cache_folder(), os.W_OK), **_OPTIONS)
+        return _compile(function, cache=os.access(cache_folder(), os.W_OK))
     finally:
-        numba.config.CACHE_DIR = theirs
+        _config.CACHE_DIR = theirs
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a helper into the kernels that call it. It cannot allocate, so it counts no references."""
-    return numba.njit(function, forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)
+    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)

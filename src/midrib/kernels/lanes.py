@@ -10,9 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
@@ -20,6 +20,7 @@ _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _PAIR_BIAS = 1 << 52
 
 Lanes = Any  # how annotations name a vector
+intrinsic: Callable[..., Callable[..., Any]] = extending.intrinsic  # its own hints keep the hidden argument
 
 
 class _LanesType(types.Type):

@@ -4,22 +4,22 @@ Plain threads compile several times faster than `numba.prange`, balance uneven w
 leave torch's thread pool alone. Results never depend on the number of threads.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numba
-
 _CHUNKS_PER_THREAD = 16
 _worker = threading.local()
-_limit = numba.config.NUMBA_NUM_THREADS
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_limit = min(_CORES, int(os.environ.get("NUMBA_NUM_THREADS") or _CORES))
 
 
 def limit_threads(count: int) -> int:
     """Use at most `count` threads, and never more than there are cores. Return how many that is."""
     global _limit
-    _limit = max(1, min(count, numba.config.NUMBA_DEFAULT_NUM_THREADS))
+    _limit = max(1, min(count, _CORES))
     return _limit
 
 

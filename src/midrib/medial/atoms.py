@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+RADIUS_IN_SPACINGS = 64  # where shrinking starts, unless told otherwise
+
 
 @dataclass(frozen=True, eq=False)
 class Balls:

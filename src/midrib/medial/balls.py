@@ -21,9 +21,8 @@ from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.lanes import WIDTH, first_lane, smallest
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, plus, row_of, times
-from midrib.medial.atoms import Atoms, Balls
+from midrib.medial.atoms import RADIUS_IN_SPACINGS, Atoms, Balls
 
-RADIUS_IN_SPACINGS = 64
 _MAX_ROUNDS = 30
 _TOUCHING = np.float32(1e-5)  # a point this close to a ball's surface is on it
 

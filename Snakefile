@@ -1,0 +1,18 @@
+# Midrib: snakemake --cores 8 results/<dataset>/<experiment>/metrics.csv
+
+from snakemake.utils import min_version
+
+min_version("9.19")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/geometry.smk"
+include: "workflow/rules/learning.smk"
+
+
+rule demo:
+    """Ceccarelli's best feature set on the simulated town."""
+    default_target: True
+    input:
+        "results/demo/mat_rs/metrics.csv",

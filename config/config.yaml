@@ -1,0 +1,2 @@
+# See README.md in this folder. `--config KEY=VALUE` overrides any of these.
+data: data

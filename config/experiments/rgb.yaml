@@ -1,0 +1,5 @@
+# Ceccarelli's baseline (Table 5.1): no medial axis.
+model:
+  features:
+    - colour
+    - height

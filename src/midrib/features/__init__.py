@@ -1,0 +1,1 @@
+"""Named features: what a model is told about each point."""

@@ -1,0 +1,46 @@
+"""Score the predictions on every original test point, and write the result files."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from midrib.evaluation.metrics import confusion_matrix, mean_iou, metrics_rows
+from midrib.files import atomic
+from midrib.jobs.tables import clouds_in, read_table
+from midrib.pipeline.description import class_indices
+from midrib.report.page import Results, render
+from midrib.report.spreadsheets import read_csv, write_csv
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
+    classes = job["card"]["classes"]
+    names, confusion = list(classes), np.zeros((len(classes), len(classes)), np.int64)
+    for shard in map(Path, inputs["labels"]):
+        for cloud in clouds_in(shard):
+            truth = class_indices(read_table(shard, cloud)["code"], classes)
+            guess = read_table(Path(inputs["predicted"]), cloud)["predicted"]
+            labelled = guess >= 0
+            confusion += confusion_matrix(truth[labelled], guess[labelled], len(classes))
+
+    rows = metrics_rows(confusion, names)
+    history = read_csv(Path(inputs["history"]))
+    results = Results(
+        folder.parent.name,
+        folder.name,
+        job["simulated"],
+        job["source"],
+        job["card"],
+        rows,
+        confusion,
+        history,
+    )
+    with atomic(folder / "report.html") as draft:
+        draft.write_text(render(results), encoding="utf-8")
+    counts = [[name, *row] for name, row in zip(names, confusion.tolist(), strict=True)]
+    write_csv(folder / "confusion.csv", ["class", *names], counts)
+    write_csv(folder / "metrics.csv", list(rows[0]), [row.values() for row in rows])
+    log.info("mIoU %.1f on %s test points", 100 * mean_iou(confusion), f"{confusion.sum():,}")

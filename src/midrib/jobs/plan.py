@@ -1,0 +1,175 @@
+"""What each job reads and is told. The rules ask this and hold no logic of their own.
+
+A result's key hashes the settings that its stage uses and the keys upstream, so experiments share whatever
+they have in common. Code and input files are not in the key: they reach Snakemake as `params`.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from midrib.errors import MidribError
+from midrib.jobs.config import Config, experiment_files, read_recipe
+from midrib.jobs.source_hash import source_hash
+from midrib.pipeline.datasets import Dataset, find_dataset, split_of
+from midrib.pipeline.description import SPLITS, Frame
+from midrib.pipeline.recipe import Recipe, ResolvedRecipe, resolve
+from midrib.pipeline.stages import STAGES, channels_for, module_of, stages_for
+
+Values = dict[str, Any]
+
+
+class Plan:
+    """The jobs of one dataset."""
+
+    def __init__(self, name: str, config: Config, bundled: Path) -> None:
+        self.name, self.config, self.results = name, config, Path("results", name)
+        self.experiments = experiment_files(bundled)
+        self.dataset: Dataset = find_dataset(
+            config.data.expanduser() / name, bundled / "datasets" / f"{name}.yaml", self.results / "simulated"
+        )
+        self.description = self.dataset.description
+        self.recipe = cache(self._recipe)
+        self._resolved = cache(self._resolve)
+        self._ingest_key = _key(self.description.reading.model_dump())
+
+    def ingest_inputs(self, shard: str) -> list[str]:
+        return [str(file) for source in self.dataset.shards[shard] for file in source.files]
+
+    def ingest_job(self, shard: str) -> Values:
+        # Snakemake compares times, and so misses a file replaced by an older one.
+        files = [] if self.description.simulated else map(Path, self.ingest_inputs(shard))
+        return {
+            "sources": {source.name: str(source.path) for source in self.dataset.shards[shard]},
+            "reading": self.description.reading.model_dump(),
+            "files": _key([(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)]),
+            "code": source_hash("midrib.jobs.ingest", "midrib.io.*"),
+        }
+
+    def survey_inputs(self) -> dict[str, list[str]]:
+        return {split: [self._ingested(shard) for shard in self.dataset.shards_of(split)] for split in SPLITS}
+
+    def survey_job(self) -> Values:
+        return {
+            "description": str(self.dataset.description_path),
+            "classes": self.description.classes,
+            "spacing": self.description.spacing,
+            "code": source_hash("midrib.jobs.survey"),
+        }
+
+    def stage_inputs(self, stage: str, key: str, shard: str) -> dict[str, str]:
+        recipe = self._recipe_with(stage, key)
+        return {name: self._result(name, recipe, shard) for name in STAGES[stage].reads}
+
+    def stage_job(self, stage: str, key: str) -> Values:
+        return {
+            "stage": stage,
+            "settings": STAGES[stage].settings(self._recipe_with(stage, key)),
+            "code": source_hash(module_of(stage), "midrib.jobs.tables"),
+        }
+
+    def train_inputs(self, key: str) -> dict[str, list[str]]:
+        recipe, inputs = self._recipe_with("train", key), {}
+        for split in "train", "val":
+            shards = self.dataset.shards_of(split)
+            inputs[f"{split}_labels"] = [self._labels(shard) for shard in shards]
+            for stage in stages_for(recipe):
+                inputs[f"{split}_{stage}"] = [self._result(stage, recipe, shard) for shard in shards]
+        return inputs
+
+    def train_job(self, key: str) -> Values:
+        return self._training(self._recipe_with("train", key)) | {"code": source_hash("midrib.jobs.train")}
+
+    def predict_inputs(self, experiment: str) -> Values:
+        trained = self.results / "stages" / "train" / self._key("train", self.resolved(experiment))
+        return {
+            "model": str(trained / "model.midrib"),
+            "history": str(trained / "history.csv"),
+            "ingested": self.survey_inputs()["test"],
+        }
+
+    def predict_job(self) -> Values:
+        return {
+            "sources": {source.name: str(source.path) for source in self.dataset.sources["test"]},
+            "reading": self.description.reading.model_dump(),
+            "code": source_hash("midrib.jobs.predict", "midrib.io.*"),
+        }
+
+    def evaluate_inputs(self, experiment: str) -> Values:
+        return {
+            "labels": [self._labels(shard) for shard in self.dataset.shards_of("test")],
+            "predicted": str(self.results / "stages" / "predict" / experiment),
+            "history": str(self.results / experiment / "history.csv"),
+        }
+
+    def evaluate_job(self, experiment: str) -> Values:
+        return {
+            "card": self._training(self.resolved(experiment))["card"],
+            "source": self.description.source,
+            "simulated": self.description.simulated is not None,
+            "code": source_hash("midrib.jobs.evaluate", "midrib.report.*"),
+        }
+
+    def resolved(self, experiment: str) -> ResolvedRecipe:
+        """Return an experiment's recipe for this dataset, which must have been surveyed."""
+        return self._resolved(experiment, (self.results / "stages" / "survey.json").read_text())
+
+    def _recipe(self, experiment: str) -> Recipe:
+        return read_recipe(experiment, self.experiments, self.config)
+
+    def _resolve(self, experiment: str, survey_text: str) -> ResolvedRecipe:
+        survey = json.loads(survey_text)
+        recipe = resolve(
+            self.recipe(experiment), self.description.scene, survey["spacing"], {*survey["channels"]}
+        )
+        for channel in channels_for(recipe):
+            if path := survey["first_without"].get(channel):
+                raise MidribError(
+                    f"{path}: has no {channel}, which {experiment} uses; "
+                    f"add it to the file, or change the settings in {self.experiments[experiment]}"
+                )
+        return recipe
+
+    def _recipe_with(self, stage: str, key: str) -> ResolvedRecipe:
+        """Find a recipe from a key alone, as a job started on another machine must."""
+        for experiment in self.experiments:
+            with suppress(MidribError):  # a faulty experiment is reported when it is asked for
+                recipe = self.resolved(experiment)
+                for variant in recipe, recipe.for_labelling():
+                    if self._key(stage, variant) == key:
+                        return variant
+        raise MidribError(
+            f"no experiment has a {stage} stage with the key {key}; ask for its metrics.csv instead"
+        )
+
+    def _training(self, recipe: ResolvedRecipe) -> Values:
+        frame = self.description.model_dump(include=set(Frame.model_fields))
+        used = recipe.model_dump(mode="json", exclude=STAGES.keys() - stages_for(recipe))
+        card = {"recipe": used, "classes": self.description.classes, "frame": frame}
+        return {"card": card, "weights": self.description.weights}
+
+    def _key(self, stage: str, recipe: ResolvedRecipe) -> str:
+        if stage == "ingest":
+            return self._ingest_key
+        if stage == "train":
+            return _key([self._training(recipe), self._ingest_key])
+        return _key(
+            [STAGES[stage].settings(recipe), *(self._key(name, recipe) for name in STAGES[stage].reads)]
+        )
+
+    def _result(self, stage: str, recipe: ResolvedRecipe, shard: str) -> str:
+        key = self._key(stage, recipe if split_of(shard) == "train" else recipe.for_labelling())
+        return str(self.results / "stages" / stage / key / shard)
+
+    def _ingested(self, shard: str) -> str:
+        return str(self.results / "stages" / "ingest" / self._ingest_key / shard)
+
+    def _labels(self, shard: str) -> str:
+        return str(self.results / "stages" / "labels" / self._ingest_key / shard)
+
+
+def _key(values: Any) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:12]

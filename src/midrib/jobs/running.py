@@ -1,0 +1,42 @@
+"""What every job's script starts with."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from midrib.errors import MidribError
+from midrib.kernels.threads import limit_threads
+
+ERROR_PREFIX = "Error: "
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[None]:
+    """Log to the terminal and the job's log, keep to its threads, and end bad input with one line."""
+    handlers = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
+    logging.basicConfig(format="%(message)s", handlers=handlers)
+    log = logging.getLogger("midrib")
+    log.setLevel(logging.INFO)
+    limit_threads(snakemake.threads)
+    try:
+        yield
+    except MidribError as error:
+        log.error("%s%s", ERROR_PREFIX, error)
+        sys.exit(1)
+    except Exception:
+        log.exception("The job failed")
+        sys.exit(1)
+
+
+def errors_in_run(run_logs: list[str]) -> list[str]:
+    """Return the lines about bad input from the jobs that Snakemake's log says have failed."""
+    text = "".join(Path(path).read_text(encoding="utf-8") for path in run_logs)
+    job_logs = map(Path, re.findall(r"log: (.+) \(check log", text))
+    lines = (
+        line for path in job_logs if path.exists() for line in path.read_text(encoding="utf-8").splitlines()
+    )
+    return sorted({line for line in lines if line.startswith(ERROR_PREFIX)})

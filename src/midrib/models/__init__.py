@@ -1,0 +1,1 @@
+"""Models: each turns points and their features into class probabilities."""

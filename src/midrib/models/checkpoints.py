@@ -1,0 +1,52 @@
+"""The state of a training run, saved so that it can go on after a kill."""
+
+import json
+from dataclasses import dataclass, field
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from midrib.files import atomic
+from midrib.models.contract import Checkpoint, History
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    losses: list[float] = field(default_factory=list)  # since the last validation
+    history: History = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+
+def save_checkpoint(
+    checkpoint: Checkpoint, network: nn.Module, optimiser: Optimizer, progress: Progress
+) -> None:
+    groups = {"network": network.state_dict(), "best": progress.best, **optimiser.state_dict()["state"]}
+    tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
+    numbers = json.dumps([progress.step, progress.losses, progress.history])
+    with atomic(checkpoint.path) as draft:
+        save_file(tensors, draft, {"stamp": checkpoint.stamp, "progress": numbers})
+
+
+def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimiser: Optimizer) -> Progress:
+    """Load the checkpoint if it is whole and belongs to this run; otherwise start afresh."""
+    try:
+        with safe_open(checkpoint.path, "pt") as file:
+            metadata = file.metadata()
+    except (FileNotFoundError, SafetensorError):
+        return Progress()
+    if metadata["stamp"] != checkpoint.stamp:
+        return Progress()
+
+    groups: dict[str, dict[str, Tensor]] = {"best": {}}
+    for key, tensor in load_file(checkpoint.path).items():
+        group, name = key.split("/")
+        groups.setdefault(group, {})[name] = tensor.clone()
+    network.load_state_dict(groups.pop("network"))
+    step, losses, history = json.loads(metadata["progress"])
+    progress = Progress(step, losses, history, groups.pop("best"))
+    moments = {int(parameter): state for parameter, state in groups.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    return progress

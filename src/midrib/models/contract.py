@@ -1,0 +1,43 @@
+"""What every model takes, and what it can do."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+History = list[dict[str, float]]
+
+
+class Scan(NamedTuple):
+    """A prepared cloud, as a model sees it. Labels travel apart."""
+
+    points: np.ndarray  # (n, 3) float32 metres about a local origin
+    features: np.ndarray  # (n, columns) float32
+
+
+class Example(NamedTuple):
+    scan: Scan
+    labels: np.ndarray  # (n,) class indices, -1 where there is nothing to learn
+
+
+class Checkpoint(NamedTuple):
+    """Where training keeps its progress. What is there under another stamp is not resumed."""
+
+    path: Path
+    stamp: str
+
+
+class Model(Protocol):
+    def fit(
+        self,
+        train_examples: list[Example],
+        val_examples: list[Example],
+        class_weights: np.ndarray,
+        checkpoint: Checkpoint | None = None,
+    ) -> History: ...
+
+    def predict_proba(self, scan: Scan) -> np.ndarray: ...
+
+    def save(self) -> dict[str, np.ndarray]: ...
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None: ...

@@ -1,0 +1,43 @@
+"""The settings of the models and of their training. Reading them does not import torch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from midrib.models.pointnet2.architecture import Grouping
+from midrib.settings import Count, PositiveLength, Settings, Share
+
+
+class PointNet2Settings(Settings):
+    name: Literal["pointnet2"] = "pointnet2"
+    features: list[str] = Field(default=["colour", "height"], min_length=1)
+    """What the network is told about each point."""
+    grouping: Grouping = "single_scale"
+    """How each level gathers points."""
+    radius: PositiveLength = "auto"
+    """The first level's ball, in metres; each further level doubles it."""
+    neighbours: Count = "auto"
+    """Points taken from each ball."""
+    width: PositiveLength = "auto"
+    """The size of every layer, relative to the published network."""
+    block_points: Count = "auto"
+    """Points that the network sees at once."""
+    dropout: Share = 0.5
+    """The share of the head's inputs dropped in training."""
+
+
+class TrainingSettings(Settings):
+    steps: Count = "auto"
+    """Optimiser steps."""
+    batch_size: Count = "auto"
+    """Blocks per step."""
+    learning_rate: float = Field(default=0.01, gt=0)
+    """AdamW's peak rate, before the cosine decay."""
+    weight_decay: float = Field(default=1e-4, ge=0)
+    """AdamW's weight decay."""
+    label_smoothing: Share = 0.2
+    """The share of each label spread over all classes."""
+    class_weights: Literal["none", "sqrt", "inverse"] = "sqrt"
+    """How rare classes are favoured: `inverse` is min(100, points / (classes × class points))."""
+    colour_drop: Share = 0.2
+    """The share of training blocks that lose their sensor channels."""

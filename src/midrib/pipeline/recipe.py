@@ -1,0 +1,134 @@
+"""A recipe: every setting of an experiment, and how its `auto` values follow from the training clouds."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator
+
+from midrib.errors import MidribError
+from midrib.features.points import FEATURES
+from midrib.medial.atoms import RADIUS_IN_SPACINGS
+from midrib.models.settings import PointNet2Settings, TrainingSettings
+from midrib.settings import Length, PositiveLength, Settings, merged, suggestion
+
+Degrees = Annotated[float, Field(ge=0, le=180)]
+Budget = Literal["quick", "paper"]
+
+BUDGETS: dict[Budget, dict[str, dict[str, float]]] = {
+    "quick": {
+        "model": {"width": 0.5, "neighbours": 16, "block_points": 4096},
+        "training": {"steps": 1000, "batch_size": 4},
+    },
+    "paper": {
+        "model": {"width": 1.0, "neighbours": 32, "block_points": 24_000},
+        "training": {"steps": 20_000, "batch_size": 8},
+    },
+}
+_VOXEL_IN_SPACINGS = 1.0
+_BALL_IN_SPACINGS = 3.0
+
+
+class Crop(Settings):
+    x: tuple[float, float] | None = None
+    y: tuple[float, float] | None = None
+    z: tuple[float, float] | None = None
+
+
+class Outliers(Settings):
+    k: int = Field(default=6, ge=2)
+    """Neighbours, the point itself included."""
+    deviations: float = Field(default=3.0, ge=0)
+    """How far above the cloud's mean a point's mean neighbour distance may be."""
+
+
+class PrepareSettings(Settings):
+    crop: Crop | None = None
+    """Train only on the points in a box, such as `{x: [0, 50]}`, in metres. Other clouds stay whole."""
+    voxel: Length = "auto"
+    """Keep one point per cube of this size; 0 keeps all."""
+    min_distance: float = Field(default=0.0, ge=0)
+    """Keep points at least this far apart."""
+    outliers: Outliers | None = None
+    """Remove isolated points, with `{k: 6, deviations: 3}` or other values."""
+    noise: float = Field(default=0.0, ge=0)
+    """The standard deviation of Gaussian noise added to every coordinate, in metres."""
+
+
+class NormalSettings(Settings):
+    k: int = Field(default=16, ge=3)
+    """Points in each plane fit."""
+    orientation: Literal["free_space", "spanning_tree", "file"] = "free_space"
+    """How normals get their side; `file` takes the file's own normals as they are."""
+
+
+class MedialSettings(Settings):
+    radius: PositiveLength = "auto"
+    """Where the balls start shrinking, in metres."""
+    planar_deg: Degrees = 34.4
+    """A ball whose first contact has a smaller separation angle does not shrink."""
+    preserve_deg: Degrees = 28.6
+    """A ball stops before a later contact with a smaller separation angle."""
+
+
+class Recipe(Settings):
+    budget: Budget = "quick"
+    """Fills in the network's size and the length of its training."""
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    """Seeds the weights and the training batches."""
+    prepare: PrepareSettings = PrepareSettings()
+    normals: NormalSettings = NormalSettings()
+    medial: MedialSettings = MedialSettings()
+    model: PointNet2Settings = PointNet2Settings()
+    training: TrainingSettings = TrainingSettings()
+
+    @field_validator("model")
+    @classmethod
+    def _name_unknown_features(cls, model: PointNet2Settings) -> PointNet2Settings:
+        known = ["colour", *FEATURES]
+        for name in model.features:
+            if name not in known:
+                raise ValueError(f"unknown feature '{name}'; {suggestion(name, known)}")
+        return model
+
+
+class ResolvedRecipe(Recipe):
+    """A recipe for one dataset, with nothing left `auto`."""
+
+    scene: Literal["outdoor", "indoor"]
+    spacing: float = Field(gt=0)
+    """Between prepared points."""
+
+    def for_labelling(self) -> Self:
+        """Return the recipe for clouds that are not trained on."""
+        return self.model_copy(update={"prepare": self.prepare.model_copy(update={"crop": None})})
+
+
+def resolve(
+    recipe: Recipe, scene: Literal["outdoor", "indoor"], spacing: float, channels: set[str]
+) -> ResolvedRecipe:
+    """Fill in the `auto` values, from the training clouds' spacing and the channels that they all carry."""
+    voxel = _VOXEL_IN_SPACINGS * spacing if recipe.prepare.voxel == "auto" else recipe.prepare.voxel
+    spacing = max(spacing, voxel, recipe.prepare.min_distance)
+    lengths = {
+        "prepare": {"voxel": voxel},
+        "medial": {"radius": RADIUS_IN_SPACINGS * spacing},
+        "model": {"radius": _BALL_IN_SPACINGS * spacing},
+    }
+    values: dict[str, Any] = recipe.model_dump()
+    for group, automatic in merged(lengths, BUDGETS[recipe.budget]).items():
+        values[group] |= {
+            key: round(value, 9) for key, value in automatic.items() if values[group][key] == "auto"
+        }
+    values["model"]["features"] = _with_colour(recipe.model.features, channels)
+    return ResolvedRecipe(**values, scene=scene, spacing=spacing)
+
+
+def _with_colour(features: list[str], channels: set[str]) -> list[str]:
+    """Replace `colour` by RGB, or else by the other sensor channels."""
+    sensed = [
+        name for name, feature in FEATURES.items() if feature.channels and channels >= {*feature.channels}
+    ]
+    colour = ["rgb"] if "rgb" in sensed else sensed
+    names = [name for feature in features for name in (colour if feature == "colour" else [feature])]
+    if not names:
+        raise MidribError("model.features: the training clouds share no sensor channel; add 'height'")
+    return list(dict.fromkeys(names))

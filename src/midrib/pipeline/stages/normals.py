@@ -1,0 +1,15 @@
+"""Unit normals that point into free space."""
+
+from typing import Literal
+
+from midrib.cloud import Table
+from midrib.geometry.normals import estimate_normals
+from midrib.geometry.orientation import Method, orient_normals
+from midrib.geometry.points import Scene, unit_normals
+
+
+def run(prepare: Table, *, scene: Scene, k: int, orientation: Method | Literal["file"]) -> Table:
+    xyz = prepare["xyz"]
+    if orientation == "file":
+        return {"normal": unit_normals(prepare["normal"], len(xyz))}
+    return {"normal": orient_normals(xyz, estimate_normals(xyz, k), scene, orientation)}

@@ -1,0 +1,36 @@
+"""Crop, thin and clean a cloud. `row` says where each point that is left came from."""
+
+from typing import Any
+
+import numpy as np
+
+from midrib.cloud import Table, has_position
+from midrib.geometry.sampling import inliers, spaced_sample, voxel_sample
+
+
+def run(
+    ingest: Table,
+    *,
+    crop: dict[str, Any] | None,
+    voxel: float,
+    min_distance: float,
+    outliers: dict[str, Any] | None,
+    noise: float,
+) -> Table:
+    xyz = ingest["xyz"]
+    wanted = has_position(xyz)
+    for axis, name in enumerate("xyz"):
+        if crop and crop[name]:
+            wanted &= (xyz[:, axis] >= min(crop[name])) & (xyz[:, axis] <= max(crop[name]))
+    rows = np.flatnonzero(wanted)
+    if voxel:
+        rows = rows[voxel_sample(xyz[rows], voxel)]
+    if min_distance:
+        rows = rows[spaced_sample(xyz[rows], min_distance)]
+    if outliers:
+        rows = rows[inliers(xyz[rows], **outliers)]
+
+    prepared = {name: values[rows] for name, values in ingest.items()} | {"row": rows}
+    if noise:
+        prepared["xyz"] += np.random.default_rng(len(rows)).normal(0, noise, (len(rows), 3))
+    return prepared

@@ -1,0 +1,1 @@
+"""Results for people: spreadsheets, a page and a summary."""

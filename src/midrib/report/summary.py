@@ -1,0 +1,28 @@
+"""An experiment's scores and files, for the terminal."""
+
+from pathlib import Path
+
+from midrib.evaluation.metrics import SCORES
+from midrib.report.spreadsheets import read_csv
+
+_FILES = {
+    "report.html": "these scores, the confusion matrix and the learning curves",
+    "metrics.csv": "the scores as fractions",
+    "predictions/": "the test clouds, labelled",
+    "model.midrib": "the model, for midrib.load_model",
+}
+
+
+def summary(folder: Path) -> str:
+    rows = read_csv(folder / "metrics.csv")
+    width = max(len("class"), *(len(row["class"]) for row in rows))
+    lines = [f"{'class':{width}}{'points':>12}" + "".join(f"{score:>11}" for score in SCORES)]
+    for row in rows:
+        scores = "".join(f"{percent(row[score]):>11}" for score in SCORES)
+        lines.append(f"{row['class']:{width}}{int(row['support']):>12,}{scores}")
+    lines += ["", f"mIoU {percent(rows[-1]['iou'])}, overall accuracy {percent(rows[-1]['accuracy'])}", ""]
+    return "\n".join([*lines, *(f"{folder}/{name:14}{purpose}" for name, purpose in _FILES.items())])
+
+
+def percent(fraction: str | float | None) -> str:
+    return "–" if fraction in ("", None) else f"{100 * float(str(fraction)):.1f}"

@@ -1,0 +1,66 @@
+# The config, and the questions that the rules put to a dataset's plan.
+
+import sys
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from midrib import MidribError
+from midrib.jobs.config import load_config
+from midrib.jobs.locks import clear_stale_locks
+from midrib.jobs.plan import Plan
+from midrib.jobs.running import ERROR_PREFIX, errors_in_run
+from midrib.jobs.source_hash import source_hash
+
+BUNDLED = Path(str(workflow.current_basedir)).parents[1] / "config"
+STAGES = "results/{dataset}/stages/"
+LOGS = "results/{dataset}/logs/"
+RESULT = "results/{dataset}/{experiment}/"
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    experiment="(?!(?:stages|logs|simulated)/)[^/]+",
+    key="[0-9a-f]{12}",
+    shard="(train|val|test)-[0-9a-f]+",
+
+
+@contextmanager
+def one_line_errors():
+    """Snakemake would wrap an exception in a traceback."""
+    try:
+        yield
+    except MidribError as error:
+        sys.exit(f"{ERROR_PREFIX}{error}")
+
+
+with one_line_errors():
+    CONFIG = load_config(config)
+
+if workflow.is_main_process:
+    clear_stale_locks(Path(".snakemake"))
+
+
+@cache
+def plan_of(dataset):
+    return Plan(dataset, CONFIG, BUNDLED)
+
+
+def ask(question, *names, **constants):
+    """Return an input function that calls a method of the plan with the named wildcards."""
+
+    def answer(wildcards):
+        with one_line_errors():
+            plan = plan_of(wildcards.dataset)
+            if "experiment" in names:
+                # A faulty experiment stops the run at once; a sound one waits for its `auto` values.
+                plan.recipe(wildcards.experiment)
+                checkpoints.survey.get(dataset=wildcards.dataset)
+            return question(plan, **{name: wildcards[name] for name in names}, **constants)
+
+    return answer
+
+
+onerror:
+    # Snakemake's account of a failed job is long; the cause should be the last thing on the screen.
+    print(*errors_in_run(log), sep="\n", file=sys.stderr)

@@ -1,0 +1,57 @@
+# The stages of `midrib.pipeline.stages`, a shard at a time.
+
+
+rule prepare:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="prepare")),
+    output:
+        directory(STAGES + "prepare/{key}/{shard}"),
+    log:
+        LOGS + "prepare/{key}/{shard}.log",
+    threads: 4
+    params:
+        job=ask(Plan.stage_job, "key", stage="prepare"),
+    script:
+        "../../scripts/stage.py"
+
+
+rule ground:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="ground")),
+    output:
+        directory(STAGES + "ground/{key}/{shard}"),
+    log:
+        LOGS + "ground/{key}/{shard}.log",
+    threads: 4
+    params:
+        job=ask(Plan.stage_job, "key", stage="ground"),
+    script:
+        "../../scripts/stage.py"
+
+
+rule normals:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="normals")),
+    output:
+        directory(STAGES + "normals/{key}/{shard}"),
+    log:
+        LOGS + "normals/{key}/{shard}.log",
+    threads: 4
+    params:
+        job=ask(Plan.stage_job, "key", stage="normals"),
+    script:
+        "../../scripts/stage.py"
+
+
+rule medial:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="medial")),
+    output:
+        directory(STAGES + "medial/{key}/{shard}"),
+    log:
+        LOGS + "medial/{key}/{shard}.log",
+    threads: 4
+    params:
+        job=ask(Plan.stage_job, "key", stage="medial"),
+    script:
+        "../../scripts/stage.py"
