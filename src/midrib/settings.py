@@ -21,11 +21,14 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_unknown_keys(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
+    def _check_keys(cls, values: Any) -> Any:
+        """Name an unknown key, and leave one that has no value at its default."""
+        if not isinstance(values, dict):
+            return values
+        for key in values:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown setting '{key}'; {suggestion(str(key), list(cls.model_fields))}")
-        return values
+        return {key: value for key, value in values.items() if value is not None}
 
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from midrib.errors import MidribError
+from midrib.pipeline.description import Description
 from midrib.pipeline.recipe import Budget, Recipe
 from midrib.settings import Settings, merged, parse, read_yaml, suggestion
 
@@ -19,6 +20,9 @@ class Config(Settings):
     """Overrides every experiment's seed."""
     settings: dict[str, Any] = Field(default={})
     """Overrides any other settings of every experiment, nested as in its file."""
+
+
+SCHEMAS: dict[str, type[Settings]] = {"config": Config, "dataset": Description, "experiment": Recipe}
 
 
 def load_config(overrides: dict[str, Any]) -> Config:

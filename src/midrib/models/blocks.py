@@ -42,8 +42,8 @@ def covering_blocks(points: np.ndarray, size: int, wanted: np.ndarray | None = N
         centres = order[start : start + size]
         while len(centres := centres[waiting[centres]]):
             rows = nearest_to(tree, points[centres[0]], size)
-            rows[0] = rows[0] if centres[0] in rows else centres[0]  # its own copies can crowd it out
-            waiting[core_of(rows, len(points))] = waiting[centres[0]] = False
+            rows = np.r_[centres[0], rows[rows != centres[0]]][:size]  # its own copies could crowd it out
+            waiting[core_of(rows, len(points))] = False
             yield rows
 
 

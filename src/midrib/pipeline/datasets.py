@@ -135,6 +135,7 @@ def _named(paths: list[Path]) -> list[Source]:
     depth = 1
     while True:
         names = ["_".join(path.parts[-depth - 2 * path.is_dir() :]) for path in paths]
+        names = [name.replace(".copc.", ".") for name in names]  # a labelled copy is plain LAZ
         if max(Counter(names).values(), default=1) == 1 or depth > max(len(path.parts) for path in paths):
             return [
                 Source(f"{name}.ply" if path.is_dir() else name, path)

@@ -7,6 +7,8 @@ import numpy as np
 from midrib.cloud import Table, has_position
 from midrib.geometry.sampling import inliers, spaced_sample, voxel_sample
 
+_SAME_PLACE = 1e-6  # copies of a point are always merged
+
 
 def run(
     ingest: Table,
@@ -23,8 +25,7 @@ def run(
         if crop and crop[name]:
             wanted &= (xyz[:, axis] >= min(crop[name])) & (xyz[:, axis] <= max(crop[name]))
     rows = np.flatnonzero(wanted)
-    if voxel:
-        rows = rows[voxel_sample(xyz[rows], voxel)]
+    rows = rows[np.sort(voxel_sample(xyz[rows], max(voxel, _SAME_PLACE)))]
     if min_distance:
         rows = rows[spaced_sample(xyz[rows], min_distance)]
     if outliers:

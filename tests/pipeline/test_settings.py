@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from midrib import MidribError
+from midrib.jobs.config import SCHEMAS, Config, experiment_files, read_recipe
+from midrib.jobs.survey import on_ladder
+from midrib.pipeline.description import Description
+from midrib.pipeline.recipe import Recipe, resolve
+from midrib.pipeline.stages import stages_for
+from midrib.settings import parse, read_yaml
+
+ROOT = Path(__file__).parents[2]
+CLASSES = "classes: {ground: [2], car: [10, 13]}\n"
+
+
+def loaded(kind, text, tmp_path, encoding="utf-8"):
+    path = tmp_path / "file.yaml"
+    path.write_bytes(text.encode(encoding))
+    return parse(kind, read_yaml(path), path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "message"),
+    [
+        (Recipe, "medial: {raduis: 3}", "medial: unknown setting 'raduis'; did you mean 'radius'?"),
+        (Recipe, "zzz: 1", "unknown setting 'zzz'; choose from budget, seed"),
+        (Recipe, "medial: {radius: -3}", "medial.radius: should be greater than 0, not '-3'"),
+        (Recipe, "medial: {radius: 0,5}", "medial: unknown setting '5'"),
+        (Recipe, "prepare: {noise: nan}", "prepare.noise: should be a finite number"),
+        (Recipe, "budget: long", "budget: should be 'quick' or 'paper', not 'long'"),
+        (Recipe, "model: {features: [hieght]}", "unknown feature 'hieght'; did you mean 'height'?"),
+        (Recipe, "seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
+        (Recipe, "model:\n\twidth: 1", "line 2: "),
+        (Recipe, "- rgb", "should hold lines of 'key: value'"),
+        (Description, "scene: indoor", "classes: is required"),
+        (Description, "classes: {a: [1], b: [2, 1]}", "code 1 is in both a and b"),
+        (Description, "classes: {a: [1], all: [2]}", "'all' names the last row"),
+        (Description, "classes: {a: [1], b: []}", "classes.b: has no codes"),
+        (Description, "classes: {a: [1], b: [two]}", "classes.b: should be a valid integer"),
+        (Description, CLASSES + "weights: {bus: 2}", "weights: 'bus' is not a class"),
+        (Description, CLASSES + "units: furlong", "units: should be one of m, cm"),
+    ],
+)
+def test_bad_settings_get_one_line_with_the_file_and_key(kind, text, message, tmp_path):
+    with pytest.raises(MidribError) as error:
+        loaded(kind, text, tmp_path)
+    assert str(error.value).startswith(f"{tmp_path / 'file.yaml'}: ")
+    assert message in str(error.value)
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_description_as_people_type_it(encoding, tmp_path):
+    text = "units: ft\r\nweights:\r\nclasses:\r\n  no: 02\r\n  forêt: [010, '11']\r\n  7: [7.0]\r\n"
+    description = loaded(Description, text, tmp_path, encoding)
+    assert description.classes == {"no": [2], "forêt": [10, 11], "7": [7]}
+    assert description.units == 0.3048
+
+
+@pytest.mark.parametrize(
+    ("channels", "features"),
+    [
+        ({"rgb", "intensity"}, ["rgb", "height"]),
+        ({"intensity", "return_number", "number_of_returns"}, ["intensity", "returns", "height"]),
+        ({"normal", "return_number"}, ["height"]),
+    ],
+)
+def test_colour_falls_back_on_the_sensor_channels(channels, features):
+    assert resolve(Recipe(), "outdoor", 0.25, channels).model.features == features
+
+
+def test_auto_lengths_follow_the_spacing_and_given_ones_stay():
+    fine, coarse = (resolve(Recipe(medial={"radius": 7}), "outdoor", spacing, set()) for spacing in (0.5, 1))
+    assert (coarse.model.radius, coarse.prepare.voxel) == (2 * fine.model.radius, 2 * fine.prepare.voxel)
+    assert coarse.medial.radius == fine.medial.radius == 7
+    assert resolve(Recipe(prepare={"voxel": 1}), "outdoor", 0.5, set()).model.radius == coarse.model.radius
+    assert "auto" not in coarse.model_dump_json()
+
+
+def test_the_budget_fills_only_what_is_auto():
+    recipe = resolve(Recipe(budget="paper", training={"steps": 7}), "indoor", 0.04, set())
+    assert (recipe.training.steps, recipe.model.width, recipe.model.neighbours) == (7, 1, 32)
+
+
+def test_only_the_baseline_needs_no_medial_axis():
+    files = experiment_files(ROOT / "config")
+    stages = {
+        name: stages_for(resolve(read_recipe(name, files, Config()), "outdoor", 1, {"rgb"})) for name in files
+    }
+    assert stages.pop("rgb") == ["prepare", "ground"]
+    assert all(needed == ["prepare", "ground", "normals", "medial"] for needed in stages.values())
+
+
+@pytest.mark.parametrize(
+    ("measured", "rung"), [(0.236, 0.25), (0.27, 0.25), (0.031, 0.032), (0.097, 0.1), (12, 12.5)]
+)
+def test_spacing_is_rounded_to_a_ladder(measured, rung):
+    assert on_ladder(measured) == rung
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_schemas_are_those_of_the_settings(name):
+    stored = json.loads((ROOT / f"workflow/schemas/{name}.schema.json").read_text())
+    assert stored == SCHEMAS[name].model_json_schema(), "run `make schemas`"

@@ -1,0 +1,106 @@
+"""Exactly which jobs run after each kind of change."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+import midrib
+
+LEARNING = ["evaluate", "predict", "train"]
+
+
+def on_training_clouds(*stages):
+    return [f"{stage} {split}" for stage in stages for split in ("train", "val")]
+
+
+def test_the_first_run(first_run):
+    geometry = on_training_clouds("ingest", "prepare", "ground", "normals", "medial")
+    assert first_run[1].jobs == sorted([*geometry, "ingest test", "survey", *LEARNING])
+
+
+def test_a_second_run_does_nothing(built):
+    run = built.run()
+    assert run.jobs == []
+    assert "Nothing to be done" in run.output
+
+
+def test_rgb_only_trains_and_scores_and_ignores_the_medial_settings(built):
+    assert built.run(target="tiny/rgb").jobs == LEARNING
+    assert built.run("--config", "settings={medial: {radius: 5}}", target="tiny/rgb").jobs == []
+
+
+def test_a_setting_and_back_again(built):
+    before = (built.folder / "results/tiny/mat_rs/metrics.csv").read_text()
+    changed = built.run("--config", "settings={medial: {radius: 5}}")
+    assert changed.jobs == sorted([*on_training_clouds("medial"), *LEARNING])
+    assert (built.folder / "results/tiny/mat_rs/metrics.csv").read_text() != before
+    assert built.run().jobs == ["evaluate", "predict"]
+    assert (built.folder / "results/tiny/mat_rs/metrics.csv").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        (
+            "train/a.laz",
+            [f"{stage} train" for stage in ("ingest", "prepare", "ground", "normals", "medial")] + LEARNING,
+        ),
+        ("test/d.laz", ["ingest test", "predict", "evaluate"]),
+    ],
+)
+def test_one_input_file_even_if_it_is_older(built, path, expected):
+    file = built.folder / "data/tiny" / path
+    midrib.write(midrib.read(file)[100:], file)
+    os.utime(file, (0, 0))
+    assert built.run().jobs == sorted([*expected, "survey"])
+
+
+def test_the_class_table(built):
+    built.edit("data/tiny/dataset.yaml", "building: [4, 5]", "facade: [4]\n  roof: [5]")
+    assert built.run().jobs == sorted(["survey", *LEARNING])
+    assert "\nroof," in (built.folder / "results/tiny/mat_rs/metrics.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        (
+            "medial/balls.py",
+            "_MAX_ROUNDS = 30",
+            "_MAX_ROUNDS = 3",
+            [*on_training_clouds("medial"), *LEARNING],
+        ),
+        (
+            "geometry/free_space.py",
+            "_RAYS = 2",
+            "_RAYS = 3",
+            [*on_training_clouds("normals", "medial"), *LEARNING],
+        ),
+        ("features/points.py", "[2, 95]", "[2, 96]", LEARNING),
+        ("report/page.html", "Scores", "Marks", ["evaluate"]),
+        ("geometry/tree.py", '"""The search tree', '# A comment.\n\n"""A search tree', []),
+    ],
+)
+def test_the_source(built, path, old, new, expected):
+    shutil.copytree(Path(midrib.__file__).parent, built.folder / "src/midrib")
+    built.edit(f"src/midrib/{path}", old, new)
+    built.environment["PYTHONPATH"] = str(built.folder / "src")
+    assert built.run("--dry-run").jobs == sorted(expected)  # a real run would compile every kernel again
+
+
+def test_training_resumes_after_a_kill_and_ends_as_an_unbroken_run(built):
+    built.edit("config/config.yaml", "steps: 16", "steps: 48")
+    model = built.folder / "results/tiny/mat_rs/model.midrib"
+    with built.start() as process:
+        assert any(line.startswith("step 12/48") for line in process.stdout)
+        os.killpg(process.pid, signal.SIGKILL)
+
+    resumed = built.run()
+    assert resumed.jobs == LEARNING
+    assert "Resuming after step" in resumed.output
+    resumed_model = model.read_bytes()
+    assert "Resuming" not in built.run("--forcerun", "train").output
+    assert model.read_bytes() == resumed_model

@@ -1,0 +1,77 @@
+import csv
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+import midrib
+
+CLASS_OF_CODE = np.array([0, 0, 1, 1, 2, 2])
+
+
+def rows_of(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_result_files(first_run):
+    folder = first_run[0].folder / "results/tiny/mat_rs"
+    files = {str(path.relative_to(folder)) for path in folder.rglob("[!.]*.*")}
+    tables = {"metrics.csv", "confusion.csv", "history.csv"}
+    assert files == tables | {"model.midrib", "report.html", "predictions/d.laz", "predictions/e.csv"}
+    assert (folder / "metrics.csv").read_text().startswith("class,support,iou,precision,recall,f1,accuracy\n")
+    assert rows_of(folder / "history.csv")[-1]["step"] == "16"
+
+
+def test_scores_are_scikit_learns_on_every_point_of_the_labelled_files(first_run):
+    folder = first_run[0].folder
+    truth, predicted = [], []
+    for name in "d.laz", "e.csv":
+        original = midrib.read(folder / "data/tiny/test" / name)
+        labelled = midrib.read(folder / "results/tiny/mat_rs/predictions" / name)
+        np.testing.assert_array_equal(labelled.xyz, original.xyz)
+        truth += CLASS_OF_CODE[original.labels].tolist()
+        predicted += CLASS_OF_CODE[labelled.labels].tolist()
+
+    *classes, overall = rows_of(folder / "results/tiny/mat_rs/metrics.csv")
+    assert [float(row["iou"]) for row in classes] == pytest.approx(
+        metrics.jaccard_score(truth, predicted, average=None)
+    )
+    assert float(overall["accuracy"]) == pytest.approx(metrics.accuracy_score(truth, predicted))
+    assert int(overall["support"]) == len(truth)
+    counts = [
+        list(map(int, list(row.values())[1:]))
+        for row in rows_of(folder / "results/tiny/mat_rs/confusion.csv")
+    ]
+    assert counts == metrics.confusion_matrix(truth, predicted).tolist()
+
+
+def test_the_model_file_gives_the_predictions_in_the_first_code_of_each_class(first_run):
+    folder = first_run[0].folder
+    model = midrib.load_model(folder / "results/tiny/mat_rs/model.midrib")
+    probabilities = model.predict_proba(midrib.read(folder / "data/tiny/test/d.laz"))
+    labelled = midrib.read(folder / "results/tiny/mat_rs/predictions/d.laz")
+    assert (np.array([0, 3, 4])[probabilities.argmax(axis=1)] == labelled.labels).mean() > 0.999
+    np.testing.assert_allclose(labelled.extras["confidence"], probabilities.max(axis=1), atol=1e-3)
+
+
+def test_class_names_stay_text(first_run):
+    folder = first_run[0].folder / "results/tiny/mat_rs"
+    assert rows_of(folder / "metrics.csv")[1]["class"] == "'=<b>green</b>"
+    assert ",'=<b>green</b>," in (folder / "confusion.csv").read_text()
+    page = (folder / "report.html").read_text()
+    assert "=&lt;b&gt;green&lt;/b&gt;" in page
+    assert "<b>" not in page
+
+
+def test_the_simulated_rooms_without_a_validation_split(fresh):
+    (fresh.folder / "data/rooms").mkdir()
+    (fresh.folder / "data/rooms/dataset.yaml").write_text(
+        "simulated: {scene: room, train: 1, val: 0, test: 1}\n"
+        "scene: indoor\nspacing: 0.1\nclasses: {ceiling: 0, floor: 1, wall: 2}\n"
+    )
+    fresh.run(target="rooms/rgb")
+    folder = fresh.folder / "results/rooms/rgb"
+    assert "(simulated data)" in (folder / "report.html").read_text()
+    assert midrib.load_model(folder / "model.midrib").card.recipe.spacing == 0.1
+    assert len(np.unique(midrib.read(folder / "predictions/simulated_room_2.laz").instances)) > 13
