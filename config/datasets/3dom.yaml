@@ -9,7 +9,7 @@ splits:
   train: ["train/*", "*[Tt]rain*"]
   val: ["val/*", "*[Vv]alid*"]
   test: ["test/*", "*[Tt]est*", "*[Ee]val*"]
-columns: [x, y, z, red, green, blue, label]
+default_columns: [x, y, z, red, green, blue, label]
 classes:
   ground: [0]
   grass: [1]

@@ -6,7 +6,7 @@ splits:
   train: ["[Tt]rain*/*.txt"]
   val: ["[Vv]al*/*.txt"]
   test: ["[Tt]est*/*.txt"]
-columns: [x, y, z, label]
+default_columns: [x, y, z, label]
 classes:
   building: [1]
   car: [2]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from midrib.errors import MidribError
 
 Length = Annotated[float, Field(ge=0)] | Literal["auto"]
-PositiveLength = Annotated[float, Field(gt=0)] | Literal["auto"]
+Positive = Annotated[float, Field(gt=0)] | Literal["auto"]
 Count = Annotated[int, Field(gt=0)] | Literal["auto"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 

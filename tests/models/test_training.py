@@ -25,12 +25,17 @@ def floor_and_wall(seed):
     return Example(Scan(points, rng.random((800, 1), np.float32)), np.repeat([0, 1], 400))
 
 
-def fitted(steps=8, seed=0, grouping="single_scale", checkpoint=None, train=None, weights=(1, 1), **training):
+def fitted(steps=8, seed=0, grouping="single_scale", checkpoint=None, train=None, learning_rate=0.01):
     settings = PointNet2Settings(grouping=grouping, radius=0.25, neighbours=8, width=0.25, block_points=256)
     model = PointNet2(
-        settings, TrainingSettings(steps=steps, batch_size=2, **training), np.array(["scalar"]), 2, 0.1, seed
+        settings,
+        TrainingSettings(steps=steps, batch_size=2, learning_rate=learning_rate),
+        np.array(["scalar"]),
+        2,
+        0.1,
+        seed,
     )
-    history = model.fit([train or floor_and_wall(0)], [floor_and_wall(1)], np.array(weights), checkpoint)
+    history = model.fit([train or floor_and_wall(0)], [floor_and_wall(1)], np.ones(2), checkpoint)
     return model, history
 
 

@@ -11,9 +11,10 @@ from safetensors.numpy import save_file
 
 import midrib
 from midrib.models.contract import Example
+from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.classifier import Card, Classifier, scan_of
 from midrib.pipeline.frame import ingested
-from midrib.pipeline.recipe import Recipe, resolve
+from midrib.pipeline.recipe import Recipe
 from midrib.pipeline.stages import walk
 from midrib.simulate import TOWN_CLASSES, town
 
@@ -25,7 +26,7 @@ def model():
     torch.set_num_threads(1)
     network = {"features": ["colour", "height", "interior_radius"], "width": 0.25, "block_points": 512}
     recipe = resolve(
-        Recipe(model=network, training={"steps": 120, "batch_size": 4}), "outdoor", 0.32, {"rgb"}
+        Recipe(model=network, training={"steps": 120, "batch_size": 4}), Survey("outdoor", 0.32, {"rgb"})
     )
     card = Card(recipe=recipe, classes={name: [code] for code, name in enumerate(TOWN_CLASSES)}, frame={})
     cloud = town(0, 24)

@@ -46,6 +46,13 @@ def test_3dom(tmp_path, train, test):
     np.testing.assert_allclose(cloud.channels["rgb"][0], [1, 0.2, 0])
 
 
+def test_3dom_believes_a_header_before_its_own_guess(tmp_path):
+    rows = "//X Y Z Classification R G B\n1 2 3 4 255 51 0\n"
+    cloud, classes = first_test_cloud(opened(tmp_path, {"train.txt": rows, "test.txt": rows}, "3dom"))
+    assert classes == ["facade"]
+    np.testing.assert_allclose(cloud.channels["rgb"], [[1, 0.2, 0]])
+
+
 def test_synthcity(tmp_path):
     columns = ["X", "Y", "Z", "X_noise", "Y_noise", "Z_noise", "R", "G", "B", "time", "eol"]
     table = {name: np.full(9, (index + 1) / 20) for index, name in enumerate(columns)} | {
@@ -61,7 +68,7 @@ def test_synthcity(tmp_path):
     np.testing.assert_allclose([*cloud.xyz[0], *cloud.channels["rgb"][0]], [0.05, 0.1, 0.15, 0.35, 0.4, 0.45])
 
 
-@pytest.mark.parametrize("header", ["", "x y z label\n"])
+@pytest.mark.parametrize("header", ["", "x y z label\n", "//X Y Z Scalar_field\n"])
 def test_shrec(tmp_path, header):
     rows = header + "".join(f"{code}.5 2 3 {code}\n" for code in range(6))
     cloud, classes = first_test_cloud(opened(tmp_path, {"Training/1.txt": rows, "Test/2.txt": rows}, "shrec"))

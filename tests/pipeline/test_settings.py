@@ -6,8 +6,9 @@ import pytest
 from midrib import MidribError
 from midrib.jobs.config import SCHEMAS, Config, experiment_files, read_recipe
 from midrib.jobs.survey import on_ladder
+from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.description import Description
-from midrib.pipeline.recipe import Recipe, resolve
+from midrib.pipeline.recipe import Recipe
 from midrib.pipeline.stages import stages_for
 from midrib.settings import parse, read_yaml
 
@@ -68,26 +69,40 @@ def test_a_description_as_people_type_it(encoding, tmp_path):
     ],
 )
 def test_colour_falls_back_on_the_sensor_channels(channels, features):
-    assert resolve(Recipe(), "outdoor", 0.25, channels).model.features == features
+    assert resolve(Recipe(), Survey("outdoor", 0.25, channels)).model.features == features
 
 
 def test_auto_lengths_follow_the_spacing_and_given_ones_stay():
-    fine, coarse = (resolve(Recipe(medial={"radius": 7}), "outdoor", spacing, set()) for spacing in (0.5, 1))
+    fine, coarse = (resolve(Recipe(medial={"radius": 7}), Survey("outdoor", spacing)) for spacing in (0.5, 1))
     assert (coarse.model.radius, coarse.prepare.voxel) == (2 * fine.model.radius, 2 * fine.prepare.voxel)
     assert coarse.medial.radius == fine.medial.radius == 7
-    assert resolve(Recipe(prepare={"voxel": 1}), "outdoor", 0.5, set()).model.radius == coarse.model.radius
+    assert resolve(Recipe(prepare={"voxel": 1}), Survey("outdoor", 0.5)).model.radius == coarse.model.radius
     assert "auto" not in coarse.model_dump_json()
 
 
+@pytest.mark.parametrize(
+    ("scene", "spacing", "voxel"),
+    [("outdoor", 0.25, 0.25), ("outdoor", 0.05, 0.16), ("indoor", 0.01, 0.05), ("outdoor", 0.001, 0.008)],
+)
+def test_dense_clouds_are_thinned_but_never_to_nothing(scene, spacing, voxel):
+    assert resolve(Recipe(), Survey(scene, spacing)).prepare.voxel == voxel
+
+
+@pytest.mark.parametrize(("points", "steps"), [(10, 800), (450_000, 1500), (10**9, 2400)])
+def test_quick_training_grows_with_the_data_up_to_a_limit(points, steps):
+    assert resolve(Recipe(), Survey("outdoor", 1, points=points)).training.steps == steps
+
+
 def test_the_budget_fills_only_what_is_auto():
-    recipe = resolve(Recipe(budget="paper", training={"steps": 7}), "indoor", 0.04, set())
+    recipe = resolve(Recipe(budget="paper", training={"steps": 7}), Survey("indoor", 0.04))
     assert (recipe.training.steps, recipe.model.width, recipe.model.neighbours) == (7, 1, 32)
 
 
 def test_only_the_baseline_needs_no_medial_axis():
     files = experiment_files(ROOT / "config")
     stages = {
-        name: stages_for(resolve(read_recipe(name, files, Config()), "outdoor", 1, {"rgb"})) for name in files
+        name: stages_for(resolve(read_recipe(name, files, Config()), Survey("outdoor", 1, {"rgb"})))
+        for name in files
     }
     assert stages.pop("rgb") == ["prepare", "ground"]
     assert all(needed == ["prepare", "ground", "normals", "medial"] for needed in stages.values())

@@ -7,10 +7,11 @@ from midrib import Cloud, MidribError
 from midrib.features.points import point_features
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.models.contract import Example, Scan
+from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.description import Frame
 from midrib.pipeline.examples import class_counts, class_weights, hold_out
 from midrib.pipeline.frame import ingested
-from midrib.pipeline.recipe import Recipe, resolve
+from midrib.pipeline.recipe import Recipe
 from midrib.pipeline.stages import walk
 from midrib.simulate import town
 
@@ -18,13 +19,15 @@ TOWN = town(0, 24)
 
 
 def walked(cloud=TOWN, **settings):
-    return walk(resolve(Recipe(**settings), "outdoor", 0.32, {"rgb"}), ingested(cloud, Frame()))
+    return walk(resolve(Recipe(**settings), Survey("outdoor", 0.32, {"rgb"})), ingested(cloud, Frame()))
 
 
 def test_every_experiment_gives_the_network_something_different():
     files = experiment_files(Path(__file__).parents[2] / "config")
     tables = walked(model={"features": ["height", "interior_radius"]})
-    recipes = {name: resolve(read_recipe(name, files, Config()), "outdoor", 0.32, {"rgb"}) for name in files}
+    recipes = {
+        name: resolve(read_recipe(name, files, Config()), Survey("outdoor", 0.32, {"rgb"})) for name in files
+    }
     features = {name: point_features(recipe.model.features, tables, 0.32) for name, recipe in recipes.items()}
     assert {name: values.shape[1] - 4 for name, values in features.items()} == {
         **{"rgb": 3, "mat_rs": 7, "mat_r": 5, "mat_s": 5, "mat_c": 9, "mat_i": 6, "mat_sp": 9, "mat_bis": 9},
@@ -65,7 +68,7 @@ def test_preparation_drops_gaps_copies_and_outliers():
 
 def test_cropping_is_for_training_only():
     middle = TOWN.xyz[:, 0].mean()
-    recipe = resolve(Recipe(prepare={"crop": {"x": [0, middle]}}), "outdoor", 0.32, {"rgb"})
+    recipe = resolve(Recipe(prepare={"crop": {"x": [0, middle]}}), Survey("outdoor", 0.32, {"rgb"}))
     cropped, whole = (
         walk(r, ingested(TOWN, Frame()))["prepare"]["xyz"] for r in (recipe, recipe.for_labelling())
     )

@@ -14,7 +14,7 @@ def assert_stops(project, message, *options, target="tiny/mat_rs", after=()):
     errors = {line for line in run.output.splitlines() if line.startswith("Error: ")}
     assert len(errors) == 1, run.output
     assert re.search(message, *errors)
-    assert errors <= set(run.output.splitlines()[-3:])
+    assert errors == {run.output.splitlines()[-1]}
     assert "Traceback" not in run.output
     assert {job.split()[0] for job in run.jobs} == set(after)
     assert not list(project.folder.glob(f"results/{target}/*"))
@@ -54,6 +54,13 @@ def test_a_file_without_labels(fresh):
     path = fresh.folder / "data/tiny/val/c.parquet"
     midrib.write(replace(midrib.read(path), labels=None), path)
     assert_stops(fresh, "c.parquet: has no labels; .*label_field", after=["ingest"])
+
+
+def test_a_las_file_that_was_never_classified(fresh):
+    path = fresh.folder / "data/tiny/train/a.laz"
+    midrib.write(replace(midrib.read(path), labels=None), path)
+    fresh.edit("data/tiny/dataset.yaml", "[0, 1]", "[1]")
+    assert_stops(fresh, "a.laz: has no labels, only code 0", after=["ingest", "survey"])
 
 
 def test_a_class_without_training_points(fresh):

@@ -1,5 +1,6 @@
 # The config, and the questions that the rules put to a dataset's plan.
 
+import atexit
 import sys
 from contextlib import contextmanager
 from functools import cache
@@ -25,13 +26,19 @@ wildcard_constraints:
     shard="(train|val|test)-[0-9a-f]+",
 
 
+def say_last(line):
+    """Snakemake's account of a failure is long; the cause should be the last thing on the screen."""
+    atexit.register(print, line, file=sys.stderr)
+
+
 @contextmanager
 def one_line_errors():
     """Snakemake would wrap an exception in a traceback."""
     try:
         yield
     except MidribError as error:
-        sys.exit(f"{ERROR_PREFIX}{error}")
+        say_last(f"{ERROR_PREFIX}{error}")
+        sys.exit(1)
 
 
 with one_line_errors():
@@ -62,5 +69,5 @@ def ask(question, *names, **constants):
 
 
 onerror:
-    # Snakemake's account of a failed job is long; the cause should be the last thing on the screen.
-    print(*errors_in_run(log), sep="\n", file=sys.stderr)
+    for line in errors_in_run(log):
+        say_last(line)

@@ -21,7 +21,7 @@ _RAYS = 2
 # How surely a place is free, by whether points lie [beneath it][over it].
 _OPENNESS = {
     "outdoor": np.array([[0.15, 0.0], [1.0, 0.1]]),
-    "indoor": np.array([[0.0, 0.25], [0.6, 1.0]]),
+    "indoor": np.array([[0.0, 0.1], [0.6, 1.0]]),
 }
 _SCATTER = np.random.default_rng(0).normal(size=(251, 3))
 _SCATTER *= 0.95 / np.linalg.norm(_SCATTER, axis=1, keepdims=True)

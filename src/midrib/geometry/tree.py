@@ -53,7 +53,7 @@ def build_tree(points: np.ndarray) -> Tree:
     in_parallel(_halve_spans, -(-len(rows) // span), rows, span, WIDTH, grain=1)
 
     counts = [-(-len(rows) // WIDTH)]
-    while len(counts) == 1 or counts[-1] > 1:
+    while len(counts) < 3 or counts[-1] > 1:
         counts.append(-(-counts[-1] // WIDTH))
     starts = np.cumsum([0, *counts])
     first_child = np.concatenate([np.arange(a, b, WIDTH) for a, b in pairwise(starts[:-1])])
@@ -126,6 +126,13 @@ def child_gaps(tree: Tree, node: int, low: Point, high: Point) -> Lanes:
 @inlined
 def first_child_of(tree: Tree, node: int) -> int:
     return tree.first_child[np.uint64(node - len(tree.leaves))]
+
+
+@inlined
+def leaves_under(tree: Tree, node: int) -> range:
+    """Return the children of a node at the lowest level, which is never the root's."""
+    first = first_child_of(tree, node)
+    return range(first, min(first + WIDTH, len(tree.leaves)))
 
 
 @inlined

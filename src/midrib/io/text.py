@@ -11,9 +11,9 @@ from pyarrow import csv
 from midrib.errors import MidribError
 from midrib.io.arrow import to_numpy
 from midrib.io.failures import check_complete
-from midrib.io.fields import Fields, leave_out
+from midrib.io.fields import LABEL, Fields, leave_out, recognise
 from midrib.io.text_columns import SKIP, name_columns
-from midrib.io.text_layout import bare, detect, is_comment
+from midrib.io.text_layout import SAMPLE_SIZE, bare, detect, is_comment
 
 # S3DIS has a NUL in place of a space, and other control bytes inside numbers.
 REPAIRS = {code: None for code in (*range(1, 32), 127) if chr(code) not in "\t\n"} | {0: ord(" ")}
@@ -115,6 +115,12 @@ def load(path: Path, columns: Sequence[str] | None) -> TextScan:
     except UnicodeDecodeError as error:
         raise MidribError("this is not UTF-8 text; save it as UTF-8, or correct its suffix") from error
     return TextScan(text.translate(REPAIRS), columns, pts=path.suffix.lower() == ".pts")
+
+
+def names_its_labels(path: Path) -> bool:
+    """Tell whether a file has a header with one of the usual names for labels."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return recognise(detect(file.read(SAMPLE_SIZE).translate(REPAIRS)).header, LABEL) is not None
 
 
 def save(fields: Fields, path: Path) -> None:

@@ -7,18 +7,26 @@ import numpy as np
 
 from midrib.cloud import Cloud, has_position
 from midrib.errors import MidribError
-from midrib.io import read, read_parts
+from midrib.io import failures, read, read_parts
+from midrib.io.formats import FORMATS
+from midrib.io.text import names_its_labels
 from midrib.jobs.tables import write_json, write_table
 from midrib.pipeline.description import Reading
 from midrib.pipeline.frame import ingested
 
 
+def columns_of(path: Path, reading: Reading) -> list[str] | None:
+    if reading.columns or not reading.default_columns or path.suffix.lower() not in FORMATS["text"]:
+        return reading.columns
+    with failures.reading(path):
+        return None if names_its_labels(path) else reading.default_columns
+
+
 def read_source(path: Path, reading: Reading) -> Cloud:
+    columns = columns_of(path, reading)
     if reading.part_codes:
-        return read_parts(path, reading.part_codes, columns=reading.columns)
-    return read(
-        path, label_field=reading.label_field, instance_field=reading.instance_field, columns=reading.columns
-    )
+        return read_parts(path, reading.part_codes, columns=columns)
+    return read(path, label_field=reading.label_field, instance_field=reading.instance_field, columns=columns)
 
 
 def ingest_shard(job: dict[str, Any], points: Path, labels: Path) -> None:

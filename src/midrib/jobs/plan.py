@@ -8,15 +8,17 @@ import hashlib
 import json
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from midrib.errors import MidribError
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.jobs.source_hash import source_hash
+from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
 from midrib.pipeline.description import SPLITS, Frame
-from midrib.pipeline.recipe import Recipe, ResolvedRecipe, resolve
+from midrib.pipeline.recipe import Recipe, ResolvedRecipe
 from midrib.pipeline.stages import STAGES, channels_for, module_of, stages_for
 
 Values = dict[str, Any]
@@ -33,15 +35,17 @@ class Plan:
         )
         self.description = self.dataset.description
         self.recipe = cache(self._recipe)
-        self._resolved = cache(self._resolve)
+        self._survey_path = self.results / "stages" / "survey.json"
+        self._recipes_by_key: dict[tuple[str, str], ResolvedRecipe] = {}
         self._ingest_key = _key(self.description.reading.model_dump())
 
     def ingest_inputs(self, shard: str) -> list[str]:
-        return [str(file) for source in self.dataset.shards[shard] for file in source.files]
+        # Snakemake takes braces for wildcards. Such files are still watched, through the job's `files`.
+        return [str(file) for file in self._files(shard) if "{" not in str(file)]
 
     def ingest_job(self, shard: str) -> Values:
         # Snakemake compares times, and so misses a file replaced by an older one.
-        files = [] if self.description.simulated else map(Path, self.ingest_inputs(shard))
+        files = [] if self.description.simulated else self._files(shard)
         return {
             "sources": {source.name: str(source.path) for source in self.dataset.shards[shard]},
             "reading": self.description.reading.model_dump(),
@@ -115,35 +119,31 @@ class Plan:
 
     def resolved(self, experiment: str) -> ResolvedRecipe:
         """Return an experiment's recipe for this dataset, which must have been surveyed."""
-        return self._resolved(experiment, (self.results / "stages" / "survey.json").read_text())
-
-    def _recipe(self, experiment: str) -> Recipe:
-        return read_recipe(experiment, self.experiments, self.config)
-
-    def _resolve(self, experiment: str, survey_text: str) -> ResolvedRecipe:
-        survey = json.loads(survey_text)
-        recipe = resolve(
-            self.recipe(experiment), self.description.scene, survey["spacing"], {*survey["channels"]}
-        )
+        found = json.loads(self._survey_path.read_text())
+        lacking = found.pop("first_without")
+        recipe = resolve(self.recipe(experiment), Survey(self.description.scene, **found))
         for channel in channels_for(recipe):
-            if path := survey["first_without"].get(channel):
+            if channel in lacking:
                 raise MidribError(
-                    f"{path}: has no {channel}, which {experiment} uses; "
+                    f"{lacking[channel]}: has no {channel}, which {experiment} uses; "
                     f"add it to the file, or change the settings in {self.experiments[experiment]}"
                 )
         return recipe
 
+    def _recipe(self, experiment: str) -> Recipe:
+        return read_recipe(experiment, self.experiments, self.config)
+
     def _recipe_with(self, stage: str, key: str) -> ResolvedRecipe:
         """Find a recipe from a key alone, as a job started on another machine must."""
-        for experiment in self.experiments:
-            with suppress(MidribError):  # a faulty experiment is reported when it is asked for
-                recipe = self.resolved(experiment)
-                for variant in recipe, recipe.for_labelling():
-                    if self._key(stage, variant) == key:
-                        return variant
-        raise MidribError(
-            f"no experiment has a {stage} stage with the key {key}; ask for its metrics.csv instead"
-        )
+        if (stage, key) not in self._recipes_by_key:
+            for experiment in self.experiments:
+                with suppress(MidribError):  # a faulty experiment is reported when it is asked for
+                    recipe = self.resolved(experiment)
+                    for name, variant in product([*STAGES, "train"], [recipe, recipe.for_labelling()]):
+                        self._recipes_by_key[name, self._key(name, variant)] = variant
+        if (stage, key) not in self._recipes_by_key:
+            raise MidribError(f"no experiment has a {stage} stage with the key {key}; ask for a metrics.csv")
+        return self._recipes_by_key[stage, key]
 
     def _training(self, recipe: ResolvedRecipe) -> Values:
         frame = self.description.model_dump(include=set(Frame.model_fields))
@@ -163,6 +163,9 @@ class Plan:
     def _result(self, stage: str, recipe: ResolvedRecipe, shard: str) -> str:
         key = self._key(stage, recipe if split_of(shard) == "train" else recipe.for_labelling())
         return str(self.results / "stages" / stage / key / shard)
+
+    def _files(self, shard: str) -> list[Path]:
+        return [file for source in self.dataset.shards[shard] for file in source.files]
 
     def _ingested(self, shard: str) -> str:
         return str(self.results / "stages" / "ingest" / self._ingest_key / shard)

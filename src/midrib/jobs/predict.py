@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from midrib.io import write, write_labelled
-from midrib.jobs.ingest import read_source
+from midrib.jobs.ingest import columns_of, read_source
 from midrib.jobs.tables import write_table
 from midrib.kernels.threads import thread_count
 from midrib.pipeline.classifier import load_model
@@ -46,5 +46,5 @@ def predict(model_path: Path, job: dict[str, Any], copies: Path, indices: Path) 
                 codes,
                 confidence,
                 label_field=reading.label_field,
-                columns=reading.columns,
+                columns=columns_of(Path(path), reading),
             )

@@ -39,6 +39,7 @@ def survey(shards: dict[str, list[str]], job: dict[str, Any], output: Path) -> N
     }
     found = {
         "spacing": spacing,
+        "points": sum(sum(cloud.codes.values()) for cloud in splits["train"]),
         "channels": [name for name in _CHANNELS if all(name in cloud.channels for cloud in splits["train"])],
         "first_without": {channel: paths[0] for channel, paths in lacking.items() if paths},
     }
@@ -72,6 +73,12 @@ def _check_labels(splits: dict[str, list[_Summary]], classes: dict[str, list[int
         for split, clouds in splits.items()
     }
     for split, clouds in splits.items():
+        for cloud in clouds:
+            # LAS always has the field, and fills it with 0 for "never classified".
+            if cloud.codes.keys() == {0} - mapped:
+                raise MidribError(
+                    f"{cloud.path}: has no labels, only code 0; label it, or take it out of {split}"
+                )
         if (clouds or split != "val") and not mapped & counts[split].keys():
             raise MidribError(
                 f"{clouds[0].path if clouds else description}: no {split} point has a label that is in "

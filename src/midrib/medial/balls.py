@@ -10,15 +10,17 @@ from midrib.geometry.tree import (
     Walk,
     build_tree,
     enter,
+    first_child_of,
     is_leaf,
     leaf_points,
+    leaves_under,
     new_walk,
     point_at,
     root,
     take_nearest,
 )
 from midrib.kernels.jit import inlined, kernel
-from midrib.kernels.lanes import WIDTH, first_lane, smallest
+from midrib.kernels.lanes import WIDTH, Lanes, filled, first_lane, minimum, smallest
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, plus, row_of, times
 from midrib.medial.atoms import RADIUS_IN_SPACINGS, Atoms, Balls
@@ -104,13 +106,30 @@ def _deepest_inside(tree: Tree, walk: Walk, point: Point, direction: Point, radi
         node = take_nearest(walk, depth, radius * radius + least_power)
         if node < 0:
             depth -= 1
-        elif is_leaf(tree, node):
-            chords = minus(leaf_points(tree, node), point)
-            powers = dot(chords, minus(chords, diameter))
-            if powers < least_power:
-                least_power = smallest(powers)
-                deepest = WIDTH * node + first_lane(powers == least_power)
+        elif is_leaf(tree, first_child_of(tree, node)):
+            # Testing all 64 points costs less than choosing among their leaves.
+            least = filled(least_power)
+            for leaf in leaves_under(tree, node):
+                least = minimum(least, _powers(tree, leaf, point, diameter))
+            if least < least_power:
+                deepest, least_power = node, smallest(least)
         else:
             depth += 1
             enter(tree, walk, depth, node, centre, centre)
-    return deepest
+    return _slot_with(tree, deepest, point, diameter, least_power) if deepest >= 0 else -1
+
+
+@inlined
+def _slot_with(tree: Tree, node: int, point: Point, diameter: Point, power: float) -> int:
+    matches = 0
+    for leaf in leaves_under(tree, node):
+        matches |= (_powers(tree, leaf, point, diameter) <= power) << WIDTH * (
+            leaf - first_child_of(tree, node)
+        )
+    return WIDTH * first_child_of(tree, node) + first_lane(matches)
+
+
+@inlined
+def _powers(tree: Tree, leaf: int, point: Point, diameter: Point) -> Lanes:
+    chords = minus(leaf_points(tree, leaf), point)
+    return dot(chords, minus(chords, diameter))

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from midrib.models.pointnet2.architecture import Grouping
-from midrib.settings import Count, PositiveLength, Settings, Share
+from midrib.settings import Count, Positive, Settings, Share
 
 
 class PointNet2Settings(Settings):
@@ -14,11 +14,11 @@ class PointNet2Settings(Settings):
     """What the network is told about each point."""
     grouping: Grouping = "single_scale"
     """How each level gathers points."""
-    radius: PositiveLength = "auto"
+    radius: Positive = "auto"
     """The first level's ball, in metres; each further level doubles it."""
     neighbours: Count = "auto"
     """Points taken from each ball."""
-    width: PositiveLength = "auto"
+    width: Positive = "auto"
     """The size of every layer, relative to the published network."""
     block_points: Count = "auto"
     """Points that the network sees at once."""
@@ -29,9 +29,9 @@ class PointNet2Settings(Settings):
 class TrainingSettings(Settings):
     steps: Count = "auto"
     """Optimiser steps."""
-    batch_size: Count = "auto"
+    batch_size: int = Field(default=8, gt=0)
     """Blocks per step."""
-    learning_rate: float = Field(default=0.01, gt=0)
+    learning_rate: Positive = "auto"
     """AdamW's peak rate, before the cosine decay."""
     weight_decay: float = Field(default=1e-4, ge=0)
     """AdamW's weight decay."""

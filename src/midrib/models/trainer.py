@@ -53,7 +53,9 @@ def train(
     while progress.step < steps:
         rng = np.random.default_rng([seed, progress.step])
         torch.manual_seed(rng.integers(2**63))
-        rate = optimiser.param_groups[0]["lr"] = settings.learning_rate * _schedule(progress.step, steps)
+        rate = optimiser.param_groups[0]["lr"] = float(settings.learning_rate) * _schedule(
+            progress.step, steps
+        )
         inputs, labels = draw_batch(rng)
         loss = _loss(network.train()(inputs), labels, class_weights, settings.label_smoothing)
         optimiser.zero_grad()

@@ -38,6 +38,8 @@ class Reading(Frame):
     """The field of object ids, if it is not `instance`."""
     columns: list[str] | None = None
     """The columns of text files, in order; `_` skips one."""
+    default_columns: list[str] | None = None
+    """The same, but only for text files without a header that names their labels."""
     part_codes: dict[str, int] | None = None
     """For clouds that are folders of `<name>_<k>.txt`, one file an object: the class code of each name."""
 

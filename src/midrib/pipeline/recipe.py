@@ -1,30 +1,15 @@
-"""A recipe: every setting of an experiment, and how its `auto` values follow from the training clouds."""
+"""A recipe: every setting of an experiment."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator
 
-from midrib.errors import MidribError
 from midrib.features.points import FEATURES
-from midrib.medial.atoms import RADIUS_IN_SPACINGS
 from midrib.models.settings import PointNet2Settings, TrainingSettings
-from midrib.settings import Length, PositiveLength, Settings, merged, suggestion
+from midrib.settings import Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
 Budget = Literal["quick", "paper"]
-
-BUDGETS: dict[Budget, dict[str, dict[str, float]]] = {
-    "quick": {
-        "model": {"width": 0.5, "neighbours": 16, "block_points": 4096},
-        "training": {"steps": 1000, "batch_size": 4},
-    },
-    "paper": {
-        "model": {"width": 1.0, "neighbours": 32, "block_points": 24_000},
-        "training": {"steps": 20_000, "batch_size": 8},
-    },
-}
-_VOXEL_IN_SPACINGS = 1.0
-_BALL_IN_SPACINGS = 3.0
 
 
 class Crop(Settings):
@@ -61,7 +46,7 @@ class NormalSettings(Settings):
 
 
 class MedialSettings(Settings):
-    radius: PositiveLength = "auto"
+    radius: Positive = "auto"
     """Where the balls start shrinking, in metres."""
     planar_deg: Degrees = 34.4
     """A ball whose first contact has a smaller separation angle does not shrink."""
@@ -100,35 +85,3 @@ class ResolvedRecipe(Recipe):
     def for_labelling(self) -> Self:
         """Return the recipe for clouds that are not trained on."""
         return self.model_copy(update={"prepare": self.prepare.model_copy(update={"crop": None})})
-
-
-def resolve(
-    recipe: Recipe, scene: Literal["outdoor", "indoor"], spacing: float, channels: set[str]
-) -> ResolvedRecipe:
-    """Fill in the `auto` values, from the training clouds' spacing and the channels that they all carry."""
-    voxel = _VOXEL_IN_SPACINGS * spacing if recipe.prepare.voxel == "auto" else recipe.prepare.voxel
-    spacing = max(spacing, voxel, recipe.prepare.min_distance)
-    lengths = {
-        "prepare": {"voxel": voxel},
-        "medial": {"radius": RADIUS_IN_SPACINGS * spacing},
-        "model": {"radius": _BALL_IN_SPACINGS * spacing},
-    }
-    values: dict[str, Any] = recipe.model_dump()
-    for group, automatic in merged(lengths, BUDGETS[recipe.budget]).items():
-        values[group] |= {
-            key: round(value, 9) for key, value in automatic.items() if values[group][key] == "auto"
-        }
-    values["model"]["features"] = _with_colour(recipe.model.features, channels)
-    return ResolvedRecipe(**values, scene=scene, spacing=spacing)
-
-
-def _with_colour(features: list[str], channels: set[str]) -> list[str]:
-    """Replace `colour` by RGB, or else by the other sensor channels."""
-    sensed = [
-        name for name, feature in FEATURES.items() if feature.channels and channels >= {*feature.channels}
-    ]
-    colour = ["rgb"] if "rgb" in sensed else sensed
-    names = [name for feature in features for name in (colour if feature == "colour" else [feature])]
-    if not names:
-        raise MidribError("model.features: the training clouds share no sensor channel; add 'height'")
-    return list(dict.fromkeys(names))

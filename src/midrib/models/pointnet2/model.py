@@ -22,7 +22,7 @@ from midrib.models.trainer import best_device, train
 log = logging.getLogger(__name__)
 
 _BATCH_POINTS = 1 << 16  # when labelling
-_VALIDATION_BLOCKS = 64
+_VALIDATION_BLOCKS = 96
 
 
 class PointNet2:
@@ -58,7 +58,7 @@ class PointNet2:
         sampler = BlockSampler(train_examples, self.block_points)
 
         def draw_batch(rng: np.random.Generator) -> tuple[Batch, Tensor]:
-            drawn = [sampler.draw(rng) for _ in range(int(self.training.batch_size))]
+            drawn = [sampler.draw(rng) for _ in range(self.training.batch_size)]
             labels = np.concatenate([example.labels[rows] for example, rows in drawn], dtype=np.int64)
             blocks = [self.inputs.block(example.scan, rows, rng) for example, rows in drawn]
             return self._batch(blocks), torch.from_numpy(labels).to(self.device)

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: demo test lint schemas benchmark
+
+demo: .venv/installed
+	$(BIN)/snakemake --cores $(CORES) --quiet rules host reason -- results/demo/mat_rs/metrics.csv
+	@printf '\nScores on the simulated town:\n\n'
+	@$(BIN)/python scripts/summary.py results/demo/mat_rs
+
+test: .venv/installed
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+
+schemas: .venv/installed
+	$(BIN)/python scripts/schemas.py
+
+benchmark: .venv/installed
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
+	$(BIN)/python benchmarks/kernels.py $(DATA)
+	$(BIN)/python benchmarks/pointnet2.py $(DATA)
+
+.venv/installed: pyproject.toml envs/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --requirement envs/requirements.txt --editable '.[dev]'
+	touch $@
