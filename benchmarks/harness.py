@@ -64,9 +64,8 @@ def yardstick(xyz: np.ndarray) -> float:
 
 
 def print_header(title: str) -> None:
-    print(
-        f"\n{title}\n\n| Task | Midrib, s | Fastest peer | Peer, s | Ratio | Target |\n|---|--:|---|--:|--:|--:|"
-    )
+    print(f"\n{title}\n")
+    print("| Task | Midrib, s | Fastest peer | Peer, s | Ratio | Target |\n|---|--:|---|--:|--:|--:|")
 
 
 def print_row(task: str, ours: float, peer: str, theirs: float, target: float) -> None:
