@@ -36,6 +36,12 @@ def test_the_simulated_town_stands_on_its_paving():
     assert np.quantile(heights[cloud.labels == 5], 0.02) > 2
 
 
+def test_a_stray_point_at_the_origin_of_the_map_costs_no_precision():
+    cloud = town(10)
+    heights = height_above_ground(np.vstack([cloud.xyz, [0, 0, 0]]), 0.3)[:-1]
+    assert np.quantile(np.abs(heights[cloud.labels == 0]), 0.98) < 0.2
+
+
 def test_indoors_the_ground_is_the_floor_and_not_the_furniture():
     cloud = room(10)
     floor = np.median(cloud.xyz[cloud.labels == ROOM_CLASSES.index("floor"), 2])

@@ -150,6 +150,13 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     assert dropped.mean() == pytest.approx(1, abs=0.02)
 
 
+def test_a_training_step_leaves_nothing_on_the_cpu():
+    """The `meta` device computes nothing, but like a GPU it refuses to mix with CPU tensors."""
+    network = Network(architecture("multi_resolution", 0.2, 8, 0.25), 5, 4, dropout=0.5).to("meta")
+    network(make_batch(blocks(300, 200), network.architecture, torch.device("meta"))).sum().backward()
+    assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_cuda_agrees_with_the_cpu():
     network = used_network("multi_scale").eval()

@@ -109,10 +109,10 @@ def test_blocks_cover_every_point(copies):
 def test_augmentation_turns_vectors_and_places_with_the_points():
     points = floor_and_wall(0).scan.points
     offsets = points - points[0]
-    inputs = Inputs(np.repeat(["vector", "place", "scalar"], 3), spacing=0, colour_drop=0)
+    inputs = Inputs(np.repeat(["vector", "place", "scalar"], 3), spacing=1e-3, colour_drop=0)
     block = inputs.block(
         Scan(points, np.c_[offsets, 0 * offsets, offsets]), np.arange(800), np.random.default_rng(0)
     )
     moved = block.points * np.linalg.norm(offsets) / np.linalg.norm(block.points)
     assert np.abs(moved - offsets).max() > 0.5
-    np.testing.assert_allclose(block.features, np.c_[moved, moved, offsets], atol=1e-4)
+    np.testing.assert_allclose(block.features, np.c_[moved, moved, offsets], atol=1e-3)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +59,20 @@ def test_every_point_with_a_position_is_labelled(model, count):
     probabilities = model.predict_proba(cloud)
     np.testing.assert_allclose(probabilities.sum(axis=1), [1] * 2 * count + [0], atol=1e-5)
     np.testing.assert_array_equal(probabilities[:count], probabilities[count:-1])
+
+
+def test_a_stray_point_at_the_origin_of_the_map_disturbs_no_other(model):
+    cloud = CLOUD[np.r_[np.arange(len(CLOUD)), 0]]
+    cloud.xyz[-1] = 0
+    with_stray, without = (model.predict_proba(each).argmax(axis=1) for each in (cloud, CLOUD))
+    assert (with_stray[:-1] == CLOUD.labels).mean() > (without == CLOUD.labels).mean() - 0.02
+
+
+def test_a_model_of_format_1_still_labels_the_simulated_town():
+    """The file was trained on `town(0)`. Later versions must open it as it is."""
+    model = midrib.load_model(Path(__file__).with_name("format_1.midrib"))
+    assert list(model.classes) == list(TOWN_CLASSES)
+    assert (model.predict_proba(CLOUD).argmax(axis=1) == CLOUD.labels).mean() > 0.9
 
 
 def test_a_missing_channel_is_named(model):

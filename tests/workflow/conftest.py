@@ -77,6 +77,8 @@ def new_project(folder):
     for seed, path in enumerate(CLOUDS):
         cloud = town(seed, 24)
         midrib.write(replace(cloud, channels={"rgb": cloud.channels["rgb"]}), folder / "data/tiny" / path)
+    for split in "train", "test":
+        midrib.write(cloud[:0], folder / "data/tiny" / split / "empty.las")
     (folder / "data/tiny/dataset.yaml").write_text(DESCRIPTION)
     (folder / "config/experiments").mkdir(parents=True)
     (folder / "config/config.yaml").write_text(CONFIG)

@@ -58,6 +58,13 @@ def test_one_input_file_even_if_it_is_older(built, path, expected):
     assert built.run().jobs == sorted([*expected, "survey"])
 
 
+def test_a_new_test_file_is_only_scored_and_a_copy_of_a_training_file_is_pointed_out(built):
+    shutil.copy(built.folder / "data/tiny/train/a.laz", built.folder / "data/tiny/test/copy.laz")
+    run = built.run()
+    assert run.jobs == ["evaluate", "ingest test", "predict", "survey"]
+    assert "test/copy.laz has the same points as data/tiny/train/a.laz" in run.output
+
+
 def test_the_class_table(built):
     built.edit("data/tiny/dataset.yaml", "building: [4, 5]", "facade: [4]\n  roof: [5]")
     assert built.run().jobs == sorted(["survey", *LEARNING])

@@ -18,7 +18,9 @@ def test_the_result_files(first_run):
     folder = first_run[0].folder / "results/tiny/mat_rs"
     files = {str(path.relative_to(folder)) for path in folder.rglob("[!.]*.*")}
     tables = {"metrics.csv", "confusion.csv", "history.csv"}
-    assert files == tables | {"model.midrib", "report.html", "predictions/d.laz", "predictions/e.csv"}
+    predictions = {"predictions/d.laz", "predictions/e.csv", "predictions/empty.las"}
+    assert files == tables | predictions | {"model.midrib", "report.html"}
+    assert "train/empty.las has no points, and is skipped" in first_run[1].output
     assert (folder / "metrics.csv").read_text().startswith("class,support,iou,precision,recall,f1,accuracy\n")
     assert rows_of(folder / "history.csv")[-1]["step"] == "16"
 

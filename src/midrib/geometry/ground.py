@@ -25,7 +25,7 @@ from midrib.kernels.vectors import minus, row_of
 class _Terrain(NamedTuple):
     widest_object: float  # metres; any wider thing with no ground seen beneath it is taken for ground
     highest_step: float  # metres that the surface may rise in one round
-    roughness: float  # in point spacings, up to which a surface counts as smooth
+    roughness: float  # point spacings up to which a surface is smooth, and followed wherever it leads
     bend: float  # how fast the ground may bend away from a local plane
     stiffness: float  # how strongly planes are held level
 
@@ -35,6 +35,7 @@ _CELL_IN_SPACINGS = 3
 _ROUNDS_PER_SIZE = 3
 _LOW_QUANTILE = 0.03
 _PLANE_POINTS = 8
+_FARTHEST_CORNER = 4096  # metres; moving to a stray point beyond would cost float32 its precision
 _FLAT = np.array([1, 1, 0], np.float32)
 _COMPANY, _COMPANY_NEIGHBOURS = 3, 25
 
@@ -45,7 +46,7 @@ def height_above_ground(xyz: np.ndarray, spacing: float, scene: Scene = "outdoor
     if len(points) == 0:
         return np.empty(0, np.float32)
     # Columns start at a corner, so that a cloud narrower than the widest object is one column, not four.
-    points -= points.min(axis=0)
+    points -= np.maximum(points.min(axis=0), -_FARTHEST_CORNER)
     cell = _CELL_IN_SPACINGS * spacing
     grid, columns = grid_of(points, cell, columns=True)
     lows = points[least_per_cell(columns, points[:, 2].copy(), len(grid.keys))]
@@ -106,9 +107,8 @@ def _has_company(
     for i in range(len(heights)):
         company = 0
         for rank in range(1, neighbours.shape[1]):
-            company += (
-                abs(heights[neighbours[i, rank]] - heights[i]) < 0.5 * spacing + 0.1 * distances[i, rank]
-            )
+            rise = heights[neighbours[i, rank]] - heights[i]
+            company += abs(rise) < 0.5 * spacing + 0.1 * distances[i, rank]
         accompanied[i] = company >= _COMPANY
     return accompanied
 

@@ -1,5 +1,6 @@
 """Read a shard's files into the cache, with the labels apart from everything else."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ def ingest_shard(job: dict[str, Any], points: Path, labels: Path) -> None:
             "path": path,
             "channels": [*cloud.channels],
             "codes": np.c_[found, counts].tolist(),
+            "positions": hashlib.sha256(cloud.xyz.ravel().data).hexdigest(),
         }
     write_json(points / "summaries.json", summaries)
     write_json(points / "settings.json", reading.model_dump())

@@ -26,11 +26,13 @@ class _Summary(NamedTuple):
     path: str
     channels: list[str]
     codes: dict[int, int]  # counts of the finite points
+    positions: str  # a hash
 
 
 def survey(shards: dict[str, list[str]], job: dict[str, Any], output: Path) -> None:
     splits = {split: _summaries(folders) for split, folders in shards.items()}
     _check_labels(splits, job["classes"], job["description"])
+    _warn_of_copies(splits)
     clouds = [cloud for summaries in splits.values() for cloud in summaries]
     spacing = job["spacing"] or on_ladder(_spacing(splits["train"]))
     log.info("Point spacing: %g m", spacing)
@@ -58,9 +60,7 @@ def _summaries(folders: list[str]) -> list[_Summary]:
     for folder in map(Path, folders):
         for name, found in json.loads((folder / "summaries.json").read_text()).items():
             if found["codes"]:
-                summaries.append(
-                    _Summary(folder, name, found["path"], found["channels"], dict(found["codes"]))
-                )
+                summaries.append(_Summary(folder, name, **found | {"codes": dict(found["codes"])}))
             else:
                 log.warning("%s has no points, and is skipped", found["path"])
     return summaries
@@ -93,6 +93,15 @@ def _check_labels(splits: dict[str, list[_Summary]], classes: dict[str, list[int
     everywhere = sum(counts.values(), Counter[int]())
     if ignored := {code: count for code, count in everywhere.items() if code not in mapped}:
         log.info("Codes in no class, left out of training and scores: %s", _listed(ignored))
+
+
+def _warn_of_copies(splits: dict[str, list[_Summary]]) -> None:
+    seen = {cloud.positions: cloud.path for cloud in splits["val"] + splits["train"]}
+    for cloud in splits["test"]:
+        if copy := seen.get(cloud.positions):
+            log.warning(
+                "%s has the same points as %s, so its scores will flatter the model", cloud.path, copy
+            )
 
 
 def _listed(counts: dict[int, int]) -> str:

@@ -6,6 +6,7 @@ from midrib.models.contract import Scan
 
 _SCALING = 0.9, 1.1
 _JITTER_IN_SPACINGS = 0.125
+_STRAY_IN_SPACINGS = 10_000
 _AUTO_CONTRAST_SHARE = 0.2
 _STATISTICS_ROWS = 200_000
 
@@ -29,7 +30,12 @@ class Inputs:
 
     def block(self, scan: Scan, rows: np.ndarray, rng: np.random.Generator | None = None) -> Scan:
         """Return the rows about the first of them, augmented if there is an `rng`."""
-        points, features = scan.points[rows] - scan.points[rows[0]], scan.features[rows]
+        points, features = scan.points[rows], scan.features[rows]
+        centre, typical = points[0], points[len(points) // 2]
+        # About a far stray, float32 would blur all the other points.
+        points = points - (
+            typical if np.abs(centre - typical).max() > _STRAY_IN_SPACINGS * self.spacing else centre
+        )
         for columns in self._triples("place"):
             features[:, columns] += points
         if rng is not None:

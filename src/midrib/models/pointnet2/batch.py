@@ -1,5 +1,6 @@
 """Sampling and grouping: every index that the network needs, worked out in numba beforehand."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,32 +30,41 @@ class Batch(NamedTuple):
     levels: list[Level]
 
 
+class _BlockLevel(NamedTuple):
+    """A `Level` of one block, in its own rows."""
+
+    positions: np.ndarray
+    groups: list[np.ndarray]
+    nearest: np.ndarray
+    weights: np.ndarray
+
+
 def make_batch(blocks: list[Scan], architecture: Architecture, device: torch.device) -> Batch:
     """Index blocks of float32 positions and features."""
-    hierarchies = thread_map(lambda block: _hierarchy(block.points, architecture), blocks)
-    sizes = np.array(
-        [
-            [len(block.points), *(len(level[0]) for level in levels)]
-            for block, levels in zip(blocks, hierarchies, strict=True)
-        ]
-    )
-    starts = sizes.cumsum(axis=0) - sizes
+    starts = [_starts([block.points for block in blocks])]  # by level, each block's first row
 
-    def joined(arrays: tuple[np.ndarray, ...], rows_of_level: int | None = None) -> Tensor:
-        if rows_of_level is not None:
-            arrays = tuple(rows + start for rows, start in zip(arrays, starts[:, rows_of_level], strict=True))
-        return torch.from_numpy(np.concatenate(arrays)).to(device)
+    def joined(arrays: Iterable[np.ndarray]) -> Tensor:
+        return torch.from_numpy(np.concatenate(list(arrays))).to(device)
+
+    def joined_rows(arrays: Iterable[np.ndarray], level: int) -> Tensor:
+        return joined(rows + start for rows, start in zip(arrays, starts[level], strict=True))
 
     levels = []
-    for depth, branches in enumerate(architecture.levels):
-        positions, nearest, weights, *groups = zip(*(levels[depth] for levels in hierarchies), strict=True)
-        grouped = [joined(rows, branch.source) for rows, branch in zip(groups, branches, strict=True)]
-        levels.append(Level(joined(positions), grouped, joined(nearest, depth + 1), joined(weights)))
-    points, features = zip(*blocks, strict=True)
-    return Batch(joined(points), joined(features), levels)
+    hierarchies = thread_map(lambda block: _hierarchy(block.points, architecture), blocks)
+    for branches, parts in zip(architecture.levels, zip(*hierarchies, strict=True), strict=True):
+        positions = [part.positions for part in parts]
+        starts.append(_starts(positions))
+        groups = [joined_rows((part.groups[i] for part in parts), b.source) for i, b in enumerate(branches)]
+        nearest = joined_rows((part.nearest for part in parts), -1)
+        levels.append(Level(joined(positions), groups, nearest, joined(part.weights for part in parts)))
+    return Batch(joined(block.points for block in blocks), joined(block.features for block in blocks), levels)
 
 
-def _hierarchy(points: np.ndarray, architecture: Architecture) -> list[tuple[np.ndarray, ...]]:
+def _starts(arrays: list[np.ndarray]) -> np.ndarray:
+    return np.cumsum([0, *map(len, arrays[:-1])])
+
+
+def _hierarchy(points: np.ndarray, architecture: Architecture) -> list[_BlockLevel]:
     trees, levels = [build_tree(points)], []
     # Sampling once is enough: the start of a farthest-point order is that of its own points.
     centres = points[farthest_in_tree(trees[0], -(-len(points) // THINNING))]
@@ -65,5 +75,6 @@ def _hierarchy(points: np.ndarray, architecture: Architecture) -> list[tuple[np.
         # With under three centres, the missing ones come back infinitely far away and get no weight.
         nearest, distances = search(trees[-1], trees[-2], 3)
         weights = 1 / (distances + np.float32(1e-8))
-        levels.append((centres, nearest, weights / (weights @ np.ones((3, 1), np.float32)), *groups))
+        weights /= weights @ np.ones((3, 1), np.float32)  # faster than a sum along so short an axis
+        levels.append(_BlockLevel(centres, groups, nearest, weights))
     return levels

@@ -11,5 +11,6 @@ from midrib.geometry.points import Scene, unit_normals
 def run(prepare: Table, *, scene: Scene, k: int, orientation: Method | Literal["file"]) -> Table:
     xyz = prepare["xyz"]
     if orientation == "file":
-        return {"normal": unit_normals(prepare["normal"], len(xyz))}
+        # A file without points need not have the channel.
+        return {"normal": unit_normals(prepare["normal"] if len(xyz) else xyz, len(xyz))}
     return {"normal": orient_normals(xyz, estimate_normals(xyz, k), scene, orientation)}
