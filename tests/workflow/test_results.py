@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics
 
 import midrib
+from midrib.simulate import ROOM_CLASSES, room
 
 CLASS_OF_CODE = np.array([0, 0, 1, 1, 2, 2])
 
@@ -77,3 +78,21 @@ def test_the_simulated_rooms_without_a_validation_split(fresh):
     assert "(simulated data)" in (folder / "report.html").read_text()
     assert midrib.load_model(folder / "model.midrib").card.recipe.spacing == 0.1
     assert len(np.unique(midrib.read(folder / "predictions/simulated_room_2.laz").instances)) > 13
+
+
+def test_s3dis_in_its_own_layout(fresh):
+    for seed, area in enumerate(["Area_1", "Area_5"]):
+        cloud = room(seed, 0.1)
+        folder = fresh.folder / "data/s3dis" / area / "office_1/Annotations"
+        folder.mkdir(parents=True)
+        for instance in np.unique(cloud.instances):
+            part = cloud[cloud.instances == instance]
+            rows = np.c_[part.xyz, np.round(255 * part.channels["rgb"])]
+            np.savetxt(folder / f"{ROOM_CLASSES[part.labels[0]]}_{instance}.txt", rows, "%.3f")
+    fresh.run(target="s3dis/rgb")
+    folder = fresh.folder / "results/s3dis/rgb"
+    assert [int(row["support"]) for row in rows_of(folder / "metrics.csv")] == [
+        *np.bincount(cloud.labels),
+        len(cloud),
+    ]
+    assert len(midrib.read(folder / "predictions/Area_5_office_1_Annotations.ply").labels) == len(cloud)
