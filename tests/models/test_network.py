@@ -132,6 +132,13 @@ def test_a_block_is_labelled_the_same_in_any_company(grouping):
     )
 
 
+@pytest.mark.parametrize("classes", [2, 5, 13])
+def test_there_is_a_logit_for_each_class(classes):
+    network = Network(architecture("single_scale", 0.2, 8, 0.25), 5, classes, dropout=0).eval()
+    batch = make_batch(blocks(50), network.architecture, CPU)
+    torch.testing.assert_close(network(batch), plain_forward(network, batch), rtol=1e-3, atol=1e-3)
+
+
 def test_a_batch_of_one_point_trains():
     network = used_network("single_scale").train()
     network(make_batch(blocks(1), network.architecture, CPU)).sum().backward()

@@ -10,6 +10,7 @@ import numpy as np
 
 from midrib.geometry.cells import Grid, cell_at, grid_of, least_per_cell
 from midrib.geometry.points import Scene
+from midrib.geometry.sampling import point_spacing
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, plus, row_of, times, unit
@@ -38,8 +39,9 @@ class _Space(NamedTuple):
     spacing: float
 
 
-def free_side(points: np.ndarray, normals: np.ndarray, spacing: float, scene: Scene) -> np.ndarray:
+def free_side(points: np.ndarray, normals: np.ndarray, scene: Scene) -> np.ndarray:
     """Return how much more open it is in front of each normal than behind it, from -1 to 1."""
+    spacing = point_spacing(points) or 1.0
     voxels, voxel_of = grid_of(points, _CELL_IN_SPACINGS * spacing)
     columns, column_of = grid_of(points, _CELL_IN_SPACINGS * spacing, columns=True)
     z = points[:, 2].copy()

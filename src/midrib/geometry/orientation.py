@@ -14,7 +14,6 @@ from midrib.geometry.cells import least_per_cell
 from midrib.geometry.free_space import free_side
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import Scene, localised, unit_normals
-from midrib.geometry.sampling import point_spacing
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import dot, minus, row_of
@@ -46,12 +45,9 @@ def orient_normals(
     costs = np.empty(neighbours.shape, np.uint16)
     by_rays = method == "free_space"
     in_parallel(_link_costs, len(points), points, normals, neighbours, float(by_rays), costs)
-    evidence = (
-        free_side(points, normals, point_spacing(points) or 1.0, scene) if by_rays else np.zeros(len(points))
-    )
-    patches, signs = _join_patches(
-        np.argsort(costs, axis=None, kind="stable"), neighbours, costs, normals, evidence.copy()
-    )
+    evidence = free_side(points, normals, scene) if by_rays else np.zeros(len(points))
+    links = np.argsort(costs, axis=None, kind="stable")
+    patches, signs = _join_patches(links, neighbours, costs, normals, evidence.copy())
 
     patches = np.unique(patches, return_inverse=True)[1]
     if by_rays:

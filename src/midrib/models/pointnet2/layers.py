@@ -74,11 +74,12 @@ class SharedLayers(nn.Module):
         return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
 
     def _sample(self, indices: list[Tensor], members: int) -> tuple[slice, list[Tensor]]:
+        """Return the groups to take statistics from, and their indices. Only training needs more than one."""
         groups = len(indices[0]) if self.training else 1
         rows = slice(0, groups, max(1, groups // _STATISTICS_ROWS))
         if members == 1:
             return rows, [index[rows] for index in indices]
-        # Members come nearest first, so every group gives different ones.
+        # Members come roughly nearest first, so each group gives those at other places in its list.
         chosen = indices[0][rows]
         count = min(members // 4 + 1, -(-_STATISTICS_ROWS // len(chosen)))
         turn = torch.arange(len(chosen) * count, device=chosen.device).view(-1, count)

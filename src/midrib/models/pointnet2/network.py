@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from midrib.models.pointnet2.architecture import Architecture
 from midrib.models.pointnet2.batch import Batch
@@ -39,7 +40,17 @@ class Network(nn.Module):
         x = features.pop()
         for level, decoder in zip(reversed(batch.levels), self.decoders[::-1].children(), strict=True):
             x = decoder(x, features.pop(), level.nearest, level.weights)
-        return self.classify(_drop_out(x, self.dropout) if self.training and self.dropout else x)
+        return self._logits(_drop_out(x, self.dropout) if self.training and self.dropout else x)
+
+    def _logits(self, x: Tensor) -> Tensor:
+        # Unless a few outputs come in fours, MKL sums their gradient in an order that depends on the threads.
+        classes = self.classify.out_features
+        spare = -classes % 4 if classes > 4 else 0
+        weight, bias = (
+            functional.pad(self.classify.weight, (0, 0, 0, spare)),
+            functional.pad(self.classify.bias, (0, spare)),
+        )
+        return functional.linear(x, weight, bias)[:, :classes]
 
 
 def _drop_out(x: Tensor, share: float) -> Tensor:
