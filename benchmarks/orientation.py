@@ -5,8 +5,8 @@ from typing import get_args
 import numpy as np
 
 import midrib
+from midrib.cloud import Scene
 from midrib.geometry.orientation import Method
-from midrib.geometry.points import Scene
 from midrib.simulate import BUILT_TOWN_CLASSES, ROOM_CLASSES, TOWN_CLASSES, room, town
 
 SEEDS = range(100, 120)

@@ -1,12 +1,14 @@
 """The Cloud: what every reader returns and every writer takes."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from midrib.errors import MidribError
 
 Table = dict[str, np.ndarray]  # named columns with a row per point
+Scene = Literal["outdoor", "indoor"]
 
 FARTHEST = 1e12  # a coordinate beyond this stands for "no data"
 

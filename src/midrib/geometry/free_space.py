@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from midrib.cloud import Scene
 from midrib.geometry.cells import Grid, cell_at, grid_of, least_per_cell
-from midrib.geometry.points import Scene
 from midrib.geometry.sampling import point_spacing
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from midrib.cloud import Scene
 from midrib.geometry.cells import grid_of, least_per_cell
 from midrib.geometry.neighbours import search
-from midrib.geometry.points import Scene, localised
+from midrib.geometry.points import localised
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree
 from midrib.kernels.jit import kernel

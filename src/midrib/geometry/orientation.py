@@ -9,11 +9,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from midrib.cloud import Scene
 from midrib.errors import MidribError
 from midrib.geometry.cells import least_per_cell
 from midrib.geometry.free_space import free_side
 from midrib.geometry.neighbours import knn
-from midrib.geometry.points import Scene, localised, unit_normals
+from midrib.geometry.points import localised, unit_normals
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import dot, minus, row_of

@@ -1,15 +1,11 @@
 """Bringing users' coordinates into the form that kernels take."""
 
-from typing import Literal
-
 import numpy as np
 
 from midrib.cloud import FARTHEST
 from midrib.errors import MidribError
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, row_of, set_row, unit
-
-Scene = Literal["outdoor", "indoor"]
 
 
 def as_points(xyz: np.ndarray, name: str = "xyz") -> np.ndarray:

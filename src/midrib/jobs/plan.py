@@ -28,7 +28,7 @@ class Plan:
     """The jobs of one dataset."""
 
     def __init__(self, name: str, config: Config, bundled: Path) -> None:
-        self.name, self.config, self.results = name, config, Path("results", name)
+        self.config, self.results = config, Path("results", name)
         self.experiments = experiment_files(bundled)
         self.dataset: Dataset = find_dataset(
             config.data.expanduser() / name, bundled / "datasets" / f"{name}.yaml", self.results / "simulated"

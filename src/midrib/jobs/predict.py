@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from midrib.io import write, write_labelled
+from midrib.io.fields import CONFIDENCE
 from midrib.jobs.ingest import columns_of, read_source
 from midrib.jobs.tables import write_table
 from midrib.kernels.threads import thread_count
@@ -37,7 +38,7 @@ def predict(model_path: Path, job: dict[str, Any], copies: Path, indices: Path) 
         codes = written_codes[predicted]
         if reading.part_codes:
             write(
-                replace(cloud, labels=codes, instances=None, extras={"confidence": confidence}), copies / name
+                replace(cloud, labels=codes, instances=None, extras={CONFIDENCE: confidence}), copies / name
             )
         else:
             write_labelled(

@@ -11,13 +11,14 @@ import numpy as np
 from midrib.cloud import has_position
 from midrib.errors import MidribError
 from midrib.geometry.sampling import point_spacing
+from midrib.io.fields import SCALAR_CHANNELS
 from midrib.jobs.tables import read_table, write_json
 
 log = logging.getLogger(__name__)
 
 # A coarse ladder, so that adding or editing one training file seldom changes any setting.
 _RUNGS = np.array([1.0, 1.25, 1.6, 2.0, 2.5, 3.2, 4.0, 5.0, 6.3, 8.0, 10.0])
-_CHANNELS = "rgb", "normal", "intensity", "return_number", "number_of_returns"
+_CHANNELS = "rgb", "normal", *SCALAR_CHANNELS
 
 
 class _Summary(NamedTuple):

@@ -1,8 +1,9 @@
 """How a recipe's `auto` values follow from its budget and the training clouds."""
 
 from collections.abc import Collection
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from midrib.cloud import Scene
 from midrib.errors import MidribError
 from midrib.features.points import FEATURES
 from midrib.medial.atoms import RADIUS_IN_SPACINGS
@@ -12,7 +13,7 @@ from midrib.pipeline.recipe import Budget, Recipe, ResolvedRecipe
 class Survey(NamedTuple):
     """What is known about the training clouds."""
 
-    scene: Literal["outdoor", "indoor"]
+    scene: Scene
     spacing: float
     channels: Collection[str] = ()  # those that all of them carry
     points: int = 0

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator, model_validator
 
+from midrib.cloud import Scene
 from midrib.settings import Settings
 
 Split = Literal["train", "val", "test"]
@@ -58,7 +59,7 @@ class Simulation(Settings):
 
 
 class Description(Reading):
-    scene: Literal["outdoor", "indoor"] = "outdoor"
+    scene: Scene = "outdoor"
     """Decides how normals are oriented and how the ground is found."""
     classes: dict[str, list[int]] = Field(min_length=2)
     """Each class's name and the file codes merged into it. The first is written back; others are ignored."""

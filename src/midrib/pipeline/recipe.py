@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator
 
+from midrib.cloud import Scene
 from midrib.features.points import FEATURES
 from midrib.models.settings import PointNet2Settings, TrainingSettings
 from midrib.settings import Length, Positive, Settings, suggestion
@@ -29,7 +30,7 @@ class PrepareSettings(Settings):
     crop: Crop | None = None
     """Train only on the points in a box, such as `{x: [0, 50]}`, in metres. Other clouds stay whole."""
     voxel: Length = "auto"
-    """Keep one point per cube of this size; 0 keeps all."""
+    """Keep one point per cube of this size; 0 merges only copies of a point."""
     min_distance: float = Field(default=0.0, ge=0)
     """Keep points at least this far apart."""
     outliers: Outliers | None = None
@@ -78,7 +79,7 @@ class Recipe(Settings):
 class ResolvedRecipe(Recipe):
     """A recipe for one dataset, with nothing left `auto`."""
 
-    scene: Literal["outdoor", "indoor"]
+    scene: Scene
     spacing: float = Field(gt=0)
     """Between prepared points."""
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from midrib.cloud import Table
+from midrib.cloud import Scene, Table
 from midrib.geometry.normals import estimate_normals
 from midrib.geometry.orientation import Method, orient_normals
-from midrib.geometry.points import Scene, unit_normals
+from midrib.geometry.points import unit_normals
 
 
 def run(prepare: Table, *, scene: Scene, k: int, orientation: Method | Literal["file"]) -> Table:
