@@ -1,10 +1,13 @@
 """The Cloud: what every reader returns and every writer takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from importlib import import_module
+from typing import Any, Literal
 
 import numpy as np
 
+from midrib.crs import Crs
 from midrib.errors import MidribError
 
 Table = dict[str, np.ndarray]  # named columns with a row per point
@@ -19,6 +22,18 @@ def has_position(xyz: np.ndarray) -> np.ndarray:
     return inside[:, 0] & inside[:, 1] & inside[:, 2]
 
 
+def rows_of(table: Table, rows: np.ndarray | slice) -> Table:
+    return {name: values[rows] for name, values in table.items()}
+
+
+def joined(tables: Iterable[Table]) -> Table:
+    """Lay one or more tables end to end."""
+    first, *others = tables
+    if not others:
+        return first
+    return {name: np.concatenate([table[name] for table in (first, *others)]) for name in first}
+
+
 @dataclass(frozen=True, eq=False)
 class Cloud:
     """Points in file order, with one row per point in every array.
@@ -30,6 +45,7 @@ class Cloud:
         labels: the file's own class codes, int64.
         instances: the file's own object ids, int64.
         extras: every other attribute, under its own name and type.
+        crs: the file's coordinate reference system, if it has one that can be read.
     """
 
     xyz: np.ndarray
@@ -37,6 +53,7 @@ class Cloud:
     labels: np.ndarray | None = None
     instances: np.ndarray | None = None
     extras: dict[str, np.ndarray] = field(default_factory=dict)
+    crs: Crs | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "xyz", np.asarray(self.xyz, np.float64))
@@ -54,8 +71,27 @@ class Cloud:
         """Return the points picked by indices, a mask or a slice."""
         return Cloud(
             self.xyz[rows],
-            {name: values[rows] for name, values in self.channels.items()},
+            rows_of(self.channels, rows),
             None if self.labels is None else self.labels[rows],
             None if self.instances is None else self.instances[rows],
-            {name: values[rows] for name, values in self.extras.items()},
+            rows_of(self.extras, rows),
+            self.crs,
         )
+
+    def to_arrow(self) -> Any:
+        """Return a `pyarrow.Table` with the columns that a Parquet file would have."""
+        return import_module("midrib.io.arrow").from_cloud(self)
+
+    @staticmethod
+    def from_arrow(table: Any) -> "Cloud":
+        """Take a `pyarrow.Table`, or a data frame that converts to one, by the names of its columns."""
+        return import_module("midrib.io.arrow").as_cloud(table)
+
+    def to_open3d(self, *, tensor: bool = False) -> Any:
+        """Return an Open3D `PointCloud`. Only the `tensor` kind holds more than colour and normals."""
+        return import_module("midrib.io.open3d_clouds").from_cloud(self, tensor)
+
+    @staticmethod
+    def from_open3d(points: Any) -> "Cloud":
+        """Take an Open3D `PointCloud` of either kind."""
+        return import_module("midrib.io.open3d_clouds").as_cloud(points)

@@ -12,8 +12,9 @@ import pytest
 from midrib import io
 from midrib.cloud import Cloud
 from midrib.errors import MidribError
+from midrib.io import scans
 
-every_format = pytest.mark.parametrize("suffix", io.SUFFIXES)
+every_format = pytest.mark.parametrize("suffix", sorted({*io.SUFFIXES} - {".e57"}))
 
 
 def assert_same(found, expected):
@@ -55,7 +56,7 @@ def test_no_points(cloud, tmp_path, suffix):
     assert io.read(tmp_path / f"a{suffix}").xyz.shape == io.read(tmp_path / f"b{suffix}").xyz.shape == (0, 3)
 
 
-@pytest.mark.parametrize("suffix", [".ply", ".parquet", ".csv", ".xyz"])
+@pytest.mark.parametrize("suffix", [".ply", ".pcd", ".parquet", ".csv", ".xyz", ".npy", ".npz"])
 def test_points_that_are_not_finite_stay_in_place(tmp_path, suffix):
     xyz = np.array([[np.nan] * 3, [1, 2, 3], [np.inf, 0, 0], [np.nan] * 3])
     io.write(Cloud(xyz), tmp_path / f"a{suffix}")
@@ -84,9 +85,60 @@ def test_labelled_copy_into_a_new_field(cloud, tmp_path, suffix):
     assert np.array_equal(io.read(copy).labels, cloud.labels)
 
 
+@every_format
+def test_labelled_copy_in_another_format(cloud, tmp_path, suffix):
+    io.write(cloud, tmp_path / "a.ply")
+    codes = np.arange(len(cloud))
+    io.write_labelled(tmp_path / "a.ply", tmp_path / f"b{suffix}", codes, codes / 64)
+    expected = replace(cloud, labels=codes, extras=cloud.extras | {"confidence": codes / 64})
+    assert_same(io.read(tmp_path / f"b{suffix}"), expected)
+
+
+@every_format
+@pytest.mark.parametrize("seed", range(6))
+def test_random_clouds_survive_a_round_trip(tmp_path, suffix, seed):
+    rng = np.random.default_rng(seed)
+    count = rng.choice([1, 2, 3, 40, 700])
+    xyz = rng.uniform(-1e7, 1e7, 3).round() + (rng.normal(size=(count, 3)) * 10 ** rng.uniform(-1, 4)).round(
+        3
+    )
+    channels = {
+        "rgb": rng.integers(1, 256, (count, 3)).astype(np.float32) / 255,
+        "normal": rng.normal(size=(count, 3)).astype(np.float32),
+        "intensity": rng.integers(1, 2**16, count).astype(np.float32),
+    }
+    types = rng.choice(["u1", "i1", "u2", "i4", "f4", "f8"], 3)
+    extras = {f"extra{i}": rng.integers(0, 100, count).astype(kind) for i, kind in enumerate(types)}
+    present = {name: values for name, values in channels.items() if rng.random() < 0.6}
+    cloud = Cloud(xyz, present, rng.integers(0, 256, count), extras=extras)
+    io.write(cloud, tmp_path / f"a{suffix}")
+    assert_same(io.read(tmp_path / f"a{suffix}"), cloud)
+
+
+@every_format
+def test_chunks_make_the_same_cloud_and_the_same_copy(cloud, tmp_path, monkeypatch, suffix):
+    cloud.channels["rgb"][:20], cloud.channels["intensity"][:20] = 0, 0  # as if the file had neither
+    cloud.channels["rgb"][20:40] = 1 / 255  # as if it had less depth
+    io.write(cloud, tmp_path / f"a{suffix}")
+    monkeypatch.setattr(scans, "CHUNK_POINTS", 20)
+    file = io.CloudFile(tmp_path / f"a{suffix}")
+    for start, chunk in zip([0, 20, 40], file.chunks(), strict=True):
+        assert_same(chunk, cloud[start : start + 20])
+    assert_same(file.every(3), cloud[::3])
+    np.testing.assert_allclose(file.overview.bounds, [cloud.xyz.min(0), cloud.xyz.max(0)], rtol=0, atol=1e-8)
+    io.write_labelled(file.path, tmp_path / f"b{suffix}", np.arange(50), np.ones(50))
+    assert_same(io.read(tmp_path / f"b{suffix}"), replace(cloud, labels=np.arange(50)))
+
+
+@pytest.mark.parametrize("name", ["a.e57", "a.copc.laz"])
+def test_formats_that_are_only_read(cloud, tmp_path, name):
+    with pytest.raises(MidribError, match=r"write a\.laz instead"):
+        io.write(cloud, tmp_path / name)
+
+
 @pytest.mark.parametrize(
     ("name", "count", "cause"),
-    [("a.ply", 50, "never overwritten"), ("b.csv", 50, "keeps the format"), ("b.ply", 3, "50 points")],
+    [("a.ply", 50, "never overwritten"), ("b.doc", 50, "not a known format"), ("b.ply", 3, "50 points")],
 )
 def test_refused_copy_leaves_nothing(cloud, tmp_path, name, count, cause):
     io.write(cloud, tmp_path / "a.ply")
@@ -96,7 +148,7 @@ def test_refused_copy_leaves_nothing(cloud, tmp_path, name, count, cause):
     assert_same(io.read(tmp_path / "a.ply"), cloud)
 
 
-@every_format
+@pytest.mark.parametrize("suffix", io.SUFFIXES)
 def test_missing_empty_and_foreign_files(tmp_path, refusal, suffix):
     path = tmp_path / f"a{suffix}"
     assert "No such file" in refusal(path)
@@ -105,6 +157,7 @@ def test_missing_empty_and_foreign_files(tmp_path, refusal, suffix):
     for content in (b"Dear reader,\nthis is a letter.\n" * 20, bytes(range(256))):
         path.write_bytes(content)
         assert "; " in refusal(path)
+        assert path.read_bytes() == content
 
 
 def test_unknown_suffix(cloud, tmp_path, refusal):
@@ -114,7 +167,7 @@ def test_unknown_suffix(cloud, tmp_path, refusal):
         io.write(cloud, tmp_path / "a.doc")
 
 
-@pytest.mark.parametrize("suffix", [".las", ".laz", ".ply", ".parquet"])
+@pytest.mark.parametrize("suffix", [".las", ".laz", ".ply", ".pcd", ".parquet", ".npy", ".npz"])
 def test_cut_files(cloud, tmp_path, refusal, capfd, suffix):
     path = tmp_path / f"a{suffix}"
     io.write(cloud, path)
@@ -163,5 +216,5 @@ def test_labels_must_be_whole_numbers(tmp_path, bad):
 
 
 def test_import_loads_no_format_library():
-    script = "import sys, midrib.io; print({'laspy', 'plyfile', 'pyarrow'} & set(sys.modules))"
+    script = "import sys, midrib.io; print({'laspy', 'plyfile', 'pyarrow', 'pye57'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,3 +1,4 @@
+import re
 import struct
 
 import laspy
@@ -64,10 +65,11 @@ def test_high_codes_widen_the_point_format(tmp_path, caplog, old, new):
 
 
 @pytest.mark.parametrize("code", [-1, 256])
-def test_codes_beyond_a_byte_are_refused(tmp_path, code):
-    survey(tmp_path / "a.las")
-    with pytest.raises(MidribError, match="do not fit into classification"):
-        label(tmp_path / "a.las", tmp_path / "b.las", code)
+def test_codes_beyond_a_byte_get_a_field_of_their_own(tmp_path, caplog, code):
+    before = survey(tmp_path / "a.las")
+    after = label(tmp_path / "a.las", tmp_path / "b.las", code)
+    assert set(after.label) == {code} and "go into the field label" in caplog.text
+    np.testing.assert_array_equal(after.classification, before.classification)
 
 
 def test_version_1_0_is_raised(tmp_path):
@@ -130,8 +132,33 @@ def test_scale_follows_the_data(tmp_path):
     np.testing.assert_allclose(io.read(tmp_path / "a.las").xyz, xyz, rtol=0, atol=1e-8)
 
 
-@pytest.mark.parametrize(("x", "cause"), [(np.nan, "not finite"), (1e8, "too wide")])
-def test_coordinates_that_las_cannot_hold(tmp_path, x, cause):
-    with pytest.raises(MidribError, match=cause):
-        io.write(Cloud(np.array([[0, 0, 0], [x, 0, 0]])), tmp_path / "a.las")
+def test_points_without_a_position_keep_their_rows_and_are_withheld(tmp_path):
+    io.write(Cloud([[np.nan, 0, 0], [1, 2, 3], [4, 5, 6]]), tmp_path / "a.las")
+    cloud = io.read(tmp_path / "a.las")
+    assert cloud.extras["withheld"].tolist() == [1, 0, 0]
+    assert cloud.xyz.tolist() == [[1, 2, 3], [1, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize("point_format", [1, 6])
+@pytest.mark.parametrize("promised", [60_020, 99_000, 4_000_000_000])
+def test_a_laz_header_that_promises_too_much(tmp_path, refusal, point_format, promised):
+    las = laspy.create(point_format=point_format, file_version="1.4")
+    las.x, las.y, las.z = np.random.default_rng(0).uniform(0, 1000, (3, 60_000))
+    las.write(tmp_path / "a.laz")
+    content = bytearray((tmp_path / "a.laz").read_bytes())
+    struct.pack_into("<Q", content, 247, promised)
+    (tmp_path / "a.laz").write_bytes(content)
+    assert f"promises {promised} points, but there are 60000" in refusal(tmp_path / "a.laz")
+
+
+def test_a_cut_laz_file_says_about_how_much_is_left(tmp_path, refusal):
+    io.write(Cloud(np.random.default_rng(0).random((10_000, 3)).round(3)), tmp_path / "a.laz")
+    whole = (tmp_path / "a.laz").read_bytes()
+    (tmp_path / "a.laz").write_bytes(whole[: len(whole) * 55 // 100])
+    assert re.search(r"promises 10000 points, but there are about 5\d\d\d;", refusal(tmp_path / "a.laz"))
+
+
+def test_a_cloud_too_wide_for_las(tmp_path):
+    with pytest.raises(MidribError, match="too wide"):
+        io.write(Cloud(np.array([[0, 0, 0], [1e8, 0, 0]])), tmp_path / "a.las")
     assert not list(tmp_path.iterdir())

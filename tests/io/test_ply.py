@@ -58,3 +58,14 @@ def test_written_types_and_names(cloud, tmp_path):
     io.write(cloud, tmp_path / "a.ply")
     types = PlyData.read(tmp_path / "a.ply")["vertex"].data.dtype
     assert (types["x"], types["red"], types["scalar_classification"]) == (np.float64, np.uint8, np.int32)
+
+
+@pytest.mark.parametrize("promised", [5, 10**13])
+@pytest.mark.parametrize(
+    ("kind", "body"), [("ascii", b"1 2 3\n4 5 6\n"), ("binary_little_endian", bytes(24))]
+)
+def test_a_header_that_promises_too_much(tmp_path, refusal, promised, kind, body):
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat {kind} 1.0\nelement vertex {promised}\n{properties}end_header\n"
+    (tmp_path / "a.ply").write_bytes(header.encode() + body)
+    assert f"promises {promised} points, but there are 2" in refusal(tmp_path / "a.ply")

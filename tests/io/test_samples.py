@@ -13,8 +13,7 @@ from midrib import io
 def samples(real_data):
     folder = real_data / "formats"
     with (folder / "expected.csv").open() as file:
-        rows = {folder / row["file"]: row for row in csv.DictReader(file)}
-    return {path: row for path, row in rows.items() if path.suffix in io.SUFFIXES}
+        return {folder / row["file"]: row for row in csv.DictReader(file)}
 
 
 def test_samples_give_the_expected_values(samples):
@@ -25,6 +24,9 @@ def test_samples_give_the_expected_values(samples):
         assert (cloud.labels is not None) == bool(expected["label_field"]), path
         if not len(cloud):
             continue
+        placed = np.isfinite(cloud.xyz).all(axis=1)
+        assert placed.sum() == int(expected["finite_point_count"]), path
+        cloud = cloud[placed]
         bounds = [[float(expected[f"{end}_{axis}"]) for axis in "xyz"] for end in ("min", "max")]
         assert np.allclose([cloud.xyz.min(0), cloud.xyz.max(0)], bounds, rtol=0, atol=1e-8), path
         if cloud.labels is not None:
@@ -37,16 +39,29 @@ def test_samples_give_the_expected_values(samples):
 
 
 def test_labelled_samples_change_only_in_their_labels(samples, tmp_path):
-    for path in samples:
+    for path in (path for path in samples if path.suffix != ".e57"):
         before = io.read(path)
         codes = np.arange(len(before)) % 7
-        io.write_labelled(path, tmp_path / path.name, codes, codes / 8)
-        after = io.read(tmp_path / path.name)
+        io.write_labelled(path, tmp_path / f"copy{path.suffix}", codes, codes / 8)
+        after = io.read(tmp_path / f"copy{path.suffix}")
         np.testing.assert_equal(
             (after.xyz, after.channels, after.labels, after.extras),
             (before.xyz, before.channels, codes, before.extras | {"confidence": codes / 8}),
             err_msg=path.name,
         )
+
+
+def test_units_of_the_samples(samples):
+    units = {path.name: crs.units for path in samples if (crs := io.read(path).crs)}
+    assert {name: each for name, each in units.items() if each != "metres"} == {
+        "pdal_mvk-thin.las": "US survey feet",
+        "laspy_autzen.las": "feet",
+        "pdal_epsg_4326.las": "degrees, with heights in metres",
+        "pdal_no-points.las": "degrees, with heights in metres",
+        "laspy_1_4_w_evlr.laz": "US survey feet",
+        "derived_format9.laz": "US survey feet",
+        "laspy_simple.copc.laz": "metres, with heights in US survey feet",
+    }
 
 
 def test_labelled_las_samples_open_in_laszip(samples, tmp_path):

@@ -7,6 +7,10 @@ from pathlib import Path
 from midrib.errors import MidribError
 
 
+class FileError(MidribError):
+    """An error that already names its file."""
+
+
 def reading(path: Path) -> AbstractContextManager[None]:
     return _blaming(path, f"cut off, damaged or not a {path.suffix} file", "copy or export it again")
 
@@ -15,10 +19,11 @@ def writing(path: Path) -> AbstractContextManager[None]:
     return _blaming(path, "cannot be written", "choose another place or format")
 
 
-def check_complete(promised: int, found: int) -> None:
+def check_complete(promised: int, found: int, *, exact: bool = True) -> None:
     if found < promised:
         raise MidribError(
-            f"cut off: the header promises {promised} points, but there are {found}; copy or export it again"
+            f"cut off: the header promises {promised} points, but there are "
+            f"{'' if exact else 'about '}{found}; copy or export it again"
         )
 
 
@@ -26,10 +31,10 @@ def check_complete(promised: int, found: int) -> None:
 def _blaming(path: Path, cause: str, remedy: str) -> Iterator[None]:
     try:
         yield
-    except (KeyboardInterrupt, SystemExit):
+    except (KeyboardInterrupt, SystemExit, GeneratorExit, FileError):
         raise
     except BaseException as error:  # A panic in a Rust decoder is not an Exception.
-        raise MidribError(f"{path}: {_one_line(_explain(error, cause, remedy))}") from error
+        raise FileError(f"{path}: {_one_line(_explain(error, cause, remedy))}") from error
 
 
 def _explain(error: BaseException, cause: str, remedy: str) -> str:

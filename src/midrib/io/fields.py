@@ -16,6 +16,7 @@ SCALAR_CHANNELS = ("intensity", "return_number", "number_of_returns")
 LABEL = "classification"
 INSTANCE = "instance"
 CONFIDENCE = "confidence"
+WITHHELD = "withheld"
 
 # The name that is written, then the others that are read, in order of preference.
 ALIASES = {
@@ -31,6 +32,12 @@ ALIASES = {
     "intensity": ("i",),
     LABEL: ("label", "class", "labels", "semantic", "semantic_label", "class_id"),
     INSTANCE: ("instance_id", "instances", "instance_label"),
+}
+# Names of arrays that hold three fields side by side.
+TRIPLES = {
+    XYZ: ("xyz", "points", "positions", "pos", "coord", "coords"),
+    RGB: ("rgb", "color", "colors", "colour", "colours"),
+    NORMAL: ("normal", "normals"),
 }
 
 log = logging.getLogger(__name__)
@@ -50,6 +57,22 @@ def find(names: Iterable[str], wanted: str) -> str | None:
 def recognise(names: Iterable[str], role: str) -> str | None:
     """Return the field that plays a role, under any of its usual names."""
     return next(filter(None, (find(names, alias) for alias in (role, *ALIASES.get(role, ())))), None)
+
+
+def unpack_triples(fields: Fields) -> Fields:
+    """Give each field of a triple its own name, and take (n, 1) arrays for plain columns."""
+    unpacked = {name: values[:, 0] if values.shape[1:] == (1,) else values for name, values in fields.items()}
+    for roles, aliases in TRIPLES.items():
+        triples = [
+            name for name, values in fields.items() if key(name) in aliases and values.shape[1:] == (3,)
+        ]
+        if triples and not recognise(fields, roles[0]):
+            unpacked.update(zip(roles, unpacked.pop(triples[0]).T, strict=True))
+    return unpacked
+
+
+def length_of(fields: Fields) -> int:
+    return len(next(iter(fields.values()), ()))
 
 
 def is_numeric(values: np.ndarray) -> bool:

@@ -5,44 +5,67 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+from midrib.crs import Crs
 from midrib.errors import MidribError
 from midrib.io.failures import reading
 from midrib.io.fields import Fields
+from midrib.io.scans import Scan
 
 FORMATS = {
     "las": (".las", ".laz"),
-    "parquet": (".parquet",),
     "ply": (".ply",),
+    "pcd": (".pcd",),
+    "e57": (".e57",),
     "text": (".txt", ".xyz", ".pts", ".csv", ".asc"),
+    "parquet": (".parquet",),
+    "npy": (".npy",),
+    "npz": (".npz",),
 }
 SUFFIXES = tuple(suffix for suffixes in FORMATS.values() for suffix in suffixes)
-
-
-class Scan(Protocol):
-    """A file in memory."""
-
-    fields: Fields
-
-    def save_with(self, changes: Fields, path: Path) -> None:
-        """Write a copy in which these fields are replaced or added."""
+READ_ONLY = ".e57", ".copc.laz"
 
 
 class Format(Protocol):
     """A module of this package. Its errors leave the file's name to the caller."""
 
     def load(self, path: Path, columns: Sequence[str] | None) -> Scan:
-        """Read a file. Formats that name their own fields ignore `columns`."""
+        """Open a file. Formats that name their own fields ignore `columns`."""
 
-    def save(self, fields: Fields, path: Path) -> None:
-        """Write a new file from fields with one value per point."""
+    def save(self, fields: Fields, path: Path, crs: Crs | None) -> None:
+        """Write a new file from fields with one value per point, and the CRS if it has a place for one."""
+
+
+def is_format(path: Path, module: str) -> bool:
+    return path.suffix.lower() in FORMATS[module]
+
+
+def streams(path: Path) -> bool:
+    """Tell whether a file is read a chunk at a time, or else whole."""
+    return is_format(path, "las") or is_format(path, "parquet")
 
 
 def format_of(path: Path) -> Format:
     """Import the module for a file's suffix, and with it that format's library."""
-    for module, suffixes in FORMATS.items():
-        if path.suffix.lower() in suffixes:
+    for module in FORMATS:
+        if is_format(path, module):
             return cast(Format, import_module(f"midrib.io.{module}"))
     raise MidribError(f"the suffix '{path.suffix}' is not a known format; use one of {' '.join(SUFFIXES)}")
+
+
+def writable(path: Path) -> Path:
+    """Return the path, as LAZ if its own format can only be read."""
+    for ending in READ_ONLY:
+        if path.name.lower().endswith(ending):
+            return path.with_name(f"{path.name[: -len(ending)]}.laz")
+    return path
+
+
+def clouds_under(folder: Path) -> list[Path]:
+    """Return the clouds in a folder and its subfolders, apart from hidden ones."""
+    found = (
+        path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES and not path.is_dir()
+    )
+    return [path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts)]
 
 
 def load(path: Path, columns: Sequence[str] | None) -> Scan:

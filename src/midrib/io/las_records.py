@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +16,8 @@ VLR_HEAD = struct.Struct("<2s16sHH32s")
 EVLR_HEAD = struct.Struct("<2s16sHQ32s")
 EXTRA_BYTES = (b"LASF_Spec", 4)
 LASZIP = (b"laszip encoded", 22204)
+WKT = (b"LASF_Projection", 2112)
+GEO_KEYS = (b"LASF_Projection", 34735)
 COPC_USER = b"copc"
 
 # Positions in the file's header.
@@ -32,8 +35,12 @@ class Record:
         return self.head + self.payload
 
 
-def extra_bytes_record(payload: bytes) -> Record:
-    return Record(EXTRA_BYTES, VLR_HEAD.pack(b"", *EXTRA_BYTES, len(payload), b"Extra Bytes Record"), payload)
+def new_record(kind: tuple[bytes, int], payload: bytes, description: bytes) -> Record:
+    return Record(kind, VLR_HEAD.pack(b"", *kind, len(payload), description), payload)
+
+
+def payload_of(records: list[Record], kind: tuple[bytes, int]) -> bytes:
+    return next((record.payload for record in records if record.kind == kind), b"")
 
 
 def read_records(path: Path, header: laspy.LasHeader) -> tuple[list[Record], list[Record]]:
@@ -48,20 +55,27 @@ def read_records(path: Path, header: laspy.LasHeader) -> tuple[list[Record], lis
         return _read(file, VLR_HEAD, header_size, vlr_count), _read(file, EVLR_HEAD, start, count)
 
 
-def write_with_records(las: laspy.LasData, vlrs: list[Record], evlrs: list[Record], path: Path) -> None:
+def write_with_records(
+    header: laspy.LasHeader,
+    chunks: Iterable[laspy.ScaleAwarePointRecord],
+    vlrs: list[Record],
+    evlrs: list[Record],
+    path: Path,
+) -> None:
     """Write the points between these records, leaving out those that describe an earlier compression."""
     vlrs, evlrs = (
         [record for record in records if record.kind != LASZIP and record.kind[0] != COPC_USER]
         for records in (vlrs, evlrs)
     )
-    header, compress = las.header, path.suffix.lower() == ".laz"
+    compress = path.suffix.lower() == ".laz"
     header.vlrs.clear()
     header.extra_vlr_bytes = b"".join(map(bytes, vlrs)) + header.extra_vlr_bytes
     with path.open("w+b") as file:
         with laspy.LasWriter(
             file, header, compress, laspy.LazBackend.LazrsParallel, closefd=False, encoding_errors="ignore"
         ) as writer:
-            writer.write_points(las.points)
+            for points in chunks:
+                writer.write_points(points)
         _patch(file, VLR_COUNT_AT, "<I", len(vlrs) + compress)
         if header.version.minor >= 4:
             _patch(file, EVLR_START_AT, "<QI", file.seek(0, os.SEEK_END) if evlrs else 0, len(evlrs))

@@ -24,26 +24,40 @@ from midrib.io.fields import (
 NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)\s*", re.IGNORECASE)
 
 
-def to_cloud(fields: Fields, label_field: str | None = None, instance_field: str | None = None) -> Cloud:
+def to_cloud(
+    fields: Fields,
+    label_field: str | None = None,
+    instance_field: str | None = None,
+    *,
+    brightest: float | None = None,
+    first_row: int = 0,
+) -> Cloud:
+    """Sort fields by their names. For a chunk, give the file's `brightest` colour and the chunk's place."""
     label_name = _named(fields, label_field) if label_field else recognise(fields, LABEL)
     instance_name = _named(fields, instance_field) if instance_field else recognise(fields, INSTANCE)
     rest = {name: values for name, values in fields.items() if name not in (label_name, instance_name)}
-    xyz = _take(rest, XYZ)
+    xyz = _take(rest, XYZ, first_row)
     if xyz is None:
         raise MidribError(
             f"no x, y and z among the fields {', '.join(fields)}; rename them or, for text, set `columns`"
         )
     channels = {}
-    if (colour := _take(rest, RGB)) is not None and colour.any():
-        channels["rgb"] = _unit_colour(colour)
-    if (normal := _take(rest, NORMAL)) is not None:
+    brightest = brightest_colour(rest) if brightest is None else brightest
+    if (colour := _take(rest, RGB, first_row)) is not None and brightest:
+        channels["rgb"] = _unit_colour(colour, brightest)
+    if (normal := _take(rest, NORMAL, first_row)) is not None:
         channels["normal"] = normal.astype(np.float32)
     for name in SCALAR_CHANNELS:
-        if (values := _take(rest, (name,))) is not None:
+        if (values := _take(rest, (name,), first_row)) is not None:
             channels[name] = values[:, 0].astype(np.float32)
-    labels = _whole_numbers(fields, label_name) if label_name else None
-    instances = _whole_numbers(fields, instance_name) if instance_name else None
+    labels = whole_numbers(fields, label_name, first_row) if label_name else None
+    instances = whole_numbers(fields, instance_name, first_row) if instance_name else None
     return Cloud(xyz, channels, labels, instances, _join_vectors(rest))
+
+
+def brightest_colour(fields: Fields) -> float:
+    colour = _take(dict(fields), RGB)
+    return 0.0 if colour is None else float(colour.max(initial=0, where=np.isfinite(colour)))
 
 
 def to_fields(cloud: Cloud) -> Fields:
@@ -71,15 +85,17 @@ def _named(fields: Fields, wanted: str) -> str:
     return name
 
 
-def _take(fields: Fields, roles: tuple[str, ...]) -> np.ndarray | None:
+def _take(fields: Fields, roles: tuple[str, ...], first_row: int = 0) -> np.ndarray | None:
     """Remove the fields that play these roles and return them side by side, if all are there."""
     names = [name for role in roles if (name := recognise(fields, role))]
     if len(names) < len(roles):
         return None
-    return np.column_stack([_numbers(name, fields.pop(name)) for name in names])
+    return np.column_stack([_numbers(name, fields.pop(name), first_row) for name in names])
 
 
-def _numbers(name: str, values: np.ndarray) -> np.ndarray:
+def _numbers(name: str, values: np.ndarray, first_row: int) -> np.ndarray:
+    if values.ndim > 1:
+        raise MidribError(f"{name} has several values per point; it should have one")
     if is_numeric(values):
         return values
     spelled = [str(value) for value in values]
@@ -89,29 +105,26 @@ def _numbers(name: str, values: np.ndarray) -> np.ndarray:
     ]
     if faulty:
         raise MidribError(
-            f"{name} is '{faulty[0][:40]}' at point {spelled.index(faulty[0]) + 1}, which is not a plain "
-            "number; correct it, with one kind of decimal mark and no thousands separators"
+            f"{name} is '{faulty[0][:40]}' at point {first_row + spelled.index(faulty[0]) + 1}, which is not "
+            "a plain number; correct it, with one kind of decimal mark and no thousands separators"
         )
     return values.astype(np.float64)
 
 
-def _whole_numbers(fields: Fields, name: str) -> np.ndarray:
-    values = _numbers(name, fields[name])
-    if values.ndim > 1:
-        raise MidribError(f"{name} has several values per point; name a field with one code per point")
+def whole_numbers(fields: Fields, name: str, first_row: int = 0) -> np.ndarray:
+    values = _numbers(name, fields[name], first_row)
     if not fits(values, np.int64):
         row = np.argmax((values != np.round(values)) | (np.abs(values) >= 2.0**63))
         raise MidribError(
-            f"{name} is {values[row]} at point {row + 1}, but codes are whole numbers; "
+            f"{name} is {values[row]} at point {first_row + row + 1}, but codes are whole numbers; "
             "correct it or name another field"
         )
     return values.astype(np.int64)
 
 
-def _unit_colour(colour: np.ndarray) -> np.ndarray:
+def _unit_colour(colour: np.ndarray, brightest: float) -> np.ndarray:
     """Scale to 0-1 by the brightest value in the file, since types say little about depth."""
     rgb = np.nan_to_num(colour.astype(np.float32), copy=False)
-    brightest = rgb.max()
     if colour.dtype.kind != "f" or brightest > 1:
         rgb /= 255 if brightest <= 255 else 65535
     return rgb.clip(0, 1, out=rgb)
@@ -130,7 +143,8 @@ def _split_vectors(fields: Fields) -> Fields:
         if values.ndim == 1:
             flat[name] = values
         else:
-            flat.update({f"{name}[{index}]": column for index, column in enumerate(values.T)})
+            columns = values.reshape(len(values), np.prod(values.shape[1:])).T
+            flat.update({f"{name}[{index}]": column for index, column in enumerate(columns)})
     return flat
 
 

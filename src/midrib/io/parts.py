@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from midrib.cloud import Cloud
+from midrib.cloud import Cloud, joined
 from midrib.errors import MidribError
 from midrib.io.failures import reading
-from midrib.io.fields import Fields, is_numeric
+from midrib.io.fields import Fields, is_numeric, length_of
 from midrib.io.formats import load
 from midrib.io.mapping import to_cloud
 
@@ -33,12 +33,12 @@ def read_parts(
         raise MidribError(f"{folder}: no files are named like chair_1.txt; name the folder that holds them")
     labels = np.array([_code(path, codes) for path in files], np.int64)
     # Guess columns once, from the part with the most to go by.
-    columns = columns or list(load(max(files, key=lambda path: path.stat().st_size), None).fields)
+    columns = columns or list(load(max(files, key=lambda path: path.stat().st_size), None).whole())
     parts = [_load_part(path, columns) for path in files]
-    sizes = [len(next(iter(fields.values()))) for fields in parts]
-    joined = _join([fields for fields, size in zip(parts, sizes, strict=True) if size] or parts)
+    sizes = list(map(length_of, parts))
+    together = joined([fields for fields, size in zip(parts, sizes, strict=True) if size] or parts)
     with reading(Path(folder)):
-        cloud = to_cloud(joined)
+        cloud = to_cloud(together)
     instances = np.repeat(np.arange(len(files)), sizes)
     return replace(cloud, labels=labels[instances], instances=instances)
 
@@ -51,12 +51,8 @@ def _code(path: Path, codes: Mapping[str, int]) -> int:
 
 
 def _load_part(path: Path, columns: Sequence[str]) -> Fields:
-    fields = load(path, columns).fields
+    fields = load(path, columns).whole()
     if not all(map(is_numeric, fields.values())):
         with reading(path):
             to_cloud(fields)  # Reports a bad number while its file is still known.
     return fields
-
-
-def _join(parts: list[Fields]) -> Fields:
-    return {name: np.concatenate([fields[name] for fields in parts]) for name in parts[0]}

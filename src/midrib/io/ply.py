@@ -1,19 +1,25 @@
 """PLY, through plyfile."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
-from plyfile import PlyData, PlyElement, PlyListProperty
+from plyfile import PlyData, PlyElement, PlyElementParseError, PlyListProperty
 
+from midrib.crs import Crs
 from midrib.errors import MidribError
+from midrib.io.failures import check_complete
 from midrib.io.fields import NORMAL, RGB, XYZ, Fields, fits, numbers_only
+from midrib.io.scans import LoadedScan
 
 # CloudCompare's command line drops attributes that lack this prefix.
 PREFIX = "scalar_"
+_HEADER_LINES = 1000
 
 
-class PlyScan:
+class PlyScan(LoadedScan):
     def __init__(self, ply: PlyData) -> None:
         self.ply = ply
         vertices = ply["vertex"].data
@@ -27,7 +33,7 @@ class PlyScan:
             for name, stored in self.properties.items()
         }
 
-    def save_with(self, changes: Fields, path: Path) -> None:
+    def save_changed(self, changes: Fields, path: Path) -> None:
         old = self.ply["vertex"]
         properties = {
             self.properties.get(name) or _property_name(name): values
@@ -47,15 +53,31 @@ class PlyScan:
 
 
 def load(path: Path, columns: Sequence[str] | None) -> PlyScan:
-    ply = PlyData.read(path)
+    _check_room(path)
+    try:
+        ply = PlyData.read(path)
+    except PlyElementParseError as error:
+        if error.element.name == "vertex" and error.message.startswith("early end-of-file"):
+            check_complete(error.element.count, error.row)
+        raise
     if "vertex" not in ply:
         raise MidribError("there is no vertex element, so no x, y and z; export it as a point cloud")
     return PlyScan(ply)
 
 
-def save(fields: Fields, path: Path) -> None:
+def save(fields: Fields, path: Path, crs: Crs | None) -> None:
     properties = {_property_name(name): values for name, values in numbers_only(fields).items()}
     PlyData([PlyElement.describe(_records(properties), "vertex")], byte_order="<").write(path)
+
+
+def _check_room(path: Path) -> None:
+    """plyfile sets aside memory for every point that a text header promises, however short the file."""
+    with path.open("rb") as file:
+        lines = takewhile(lambda line: b"end_header" not in line, islice(file, _HEADER_LINES))
+        header = b"".join([*lines])
+        promised = re.search(rb"format ascii.*element vertex +(\d+)", header, re.DOTALL)
+        if promised and int(promised[1]) > path.stat().st_size:
+            check_complete(int(promised[1]), sum(1 for line in file if line.strip()))
 
 
 def _property_name(name: str) -> str:

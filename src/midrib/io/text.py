@@ -8,18 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from midrib.crs import Crs
 from midrib.errors import MidribError
-from midrib.io.arrow import to_numpy
-from midrib.io.failures import check_complete
-from midrib.io.fields import LABEL, Fields, leave_out, recognise
+from midrib.io.arrow import to_numpy, write_rows
+from midrib.io.failures import check_complete, reading
+from midrib.io.fields import Fields, leave_out
+from midrib.io.scans import LoadedScan
 from midrib.io.text_columns import SKIP, name_columns
-from midrib.io.text_layout import SAMPLE_SIZE, bare, detect, is_comment
+from midrib.io.text_layout import SAMPLE_SIZE, Layout, bare, detect, is_comment
 
 # S3DIS has a NUL in place of a space, and other control bytes inside numbers.
 REPAIRS = {code: None for code in (*range(1, 32), 127) if chr(code) not in "\t\n"} | {0: ord(" ")}
 
 
-class TextScan:
+class TextScan(LoadedScan):
     def __init__(self, text: str, columns: Sequence[str] | None, *, pts: bool) -> None:
         self.layout, self.pts = detect(text), pts
         self.body = self._body(text)
@@ -38,7 +40,7 @@ class TextScan:
         values = values or [np.empty(0) for _ in self.names]
         self.fields = {name: each for name, each in zip(self.names, values, strict=True) if name != SKIP}
 
-    def save_with(self, changes: Fields, path: Path) -> None:
+    def save_changed(self, changes: Fields, path: Path) -> None:
         """Keep each value as it was spelled, and add a header if there was none."""
         layout = self.layout
         cells = self._parse(as_text=True)[0].filter(self.kept).columns[: len(self.names)]
@@ -54,7 +56,7 @@ class TextScan:
             preamble[layout.header_line] = layout.delimiter.join([header, *added])
         else:
             preamble.append(_header(names, layout.delimiter, path))
-        _write(preamble, cells, layout.delimiter, path)
+        write_rows(preamble, cells, layout.delimiter, path)
 
     def _body(self, text: str) -> bytes:
         """Return the rows, with single spaces where any blank space separates values."""
@@ -117,13 +119,13 @@ def load(path: Path, columns: Sequence[str] | None) -> TextScan:
     return TextScan(text.translate(REPAIRS), columns, pts=path.suffix.lower() == ".pts")
 
 
-def names_its_labels(path: Path) -> bool:
-    """Tell whether a file has a header with one of the usual names for labels."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return recognise(detect(file.read(SAMPLE_SIZE).translate(REPAIRS)).header, LABEL) is not None
+def layout_of(path: Path) -> Layout:
+    """Look at the top of a file only."""
+    with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return detect(file.read(SAMPLE_SIZE).translate(REPAIRS))
 
 
-def save(fields: Fields, path: Path) -> None:
+def save(fields: Fields, path: Path, crs: Crs | None) -> None:
     cells = {name: pa.array(values) for name, values in fields.items()}
     opaque = [
         name for name, each in cells.items() if pa.types.is_nested(each.type) or each.type == pa.binary()
@@ -132,7 +134,7 @@ def save(fields: Fields, path: Path) -> None:
     suffix = path.suffix.lower()
     delimiter = "," if suffix == ".csv" else " "
     count = [str(len(fields["x"]))] if suffix == ".pts" else []
-    _write([_header(names, delimiter, path), *count], [cells[name] for name in names], delimiter, path)
+    write_rows([_header(names, delimiter, path), *count], [cells[name] for name in names], delimiter, path)
 
 
 def _is_prose(line: str) -> bool:
@@ -157,16 +159,3 @@ def _header(names: list[str], delimiter: str, path: Path) -> str:
     """Outside CSV the header is a comment, for the sake of readers that expect only numbers."""
     mark = "" if path.suffix.lower() == ".csv" else "# "
     return mark + delimiter.join(f'"{name}"' if delimiter in name else name for name in names)
-
-
-def _write(preamble: list[str], cells: list[pa.Array], delimiter: str, path: Path) -> None:
-    # pyarrow quotes either every string or none, and here numbers may be strings.
-    awkward = f'["\n{delimiter}]' + ("|^$" if delimiter == " " else "")
-    strings = [column for column in cells if column.type == pa.string()]
-    quote = any(pc.any(pc.match_substring_regex(column, awkward)).as_py() for column in strings)
-    options = csv.WriteOptions(
-        include_header=False, delimiter=delimiter, quoting_style="needed" if quote else "none"
-    )
-    with path.open("wb") as file:
-        file.write("".join(f"{line}\n" for line in preamble).encode())
-        csv.write_csv(pa.table(cells, names=[""] * len(cells)), file, options)

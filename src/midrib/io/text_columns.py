@@ -18,9 +18,11 @@ def name_columns(
 ) -> list[str]:
     if columns:
         # A labelled copy still reads with the columns of its source.
-        names = [*columns, *header[len(columns) :]] if header[-1:] == [CONFIDENCE] else list(columns)
+        names = [*columns, *header[len(columns) :]] if CONFIDENCE in header else list(columns)
     else:
         names = header or _guess(values, pts)
+        if not header and len(values) > len(XYZ):
+            log.info("Took the unnamed columns for %s", " ".join(name or "?" for name in names))
     if values and len(names) != len(values):
         raise MidribError(
             f"the rows have {len(values)} values, but {len(names)} columns are named ({', '.join(names)}); "
