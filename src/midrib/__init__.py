@@ -16,12 +16,16 @@ if TYPE_CHECKING:
     from midrib.io import write as write
     from midrib.medial.balls import medial_axis as medial_axis
     from midrib.pipeline.classifier import load_model as load_model
+    from midrib.pipeline.feature_copy import add_features as add_features
+    from midrib.pipeline.labelling import label_file as label_file
 
 _HOMES = {
     "Cloud": "cloud",
     "MidribError": "errors",
+    "add_features": "pipeline.feature_copy",
     "estimate_normals": "geometry.normals",
     "knn": "geometry.neighbours",
+    "label_file": "pipeline.labelling",
     "load_model": "pipeline.classifier",
     "medial_axis": "medial.balls",
     "orient_normals": "geometry.orientation",

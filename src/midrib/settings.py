@@ -56,15 +56,19 @@ def parse(kind: type[SomeSettings], values: dict[str, Any], origin: object) -> S
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    return parse_yaml(path.read_bytes(), path)
+
+
+def parse_yaml(text: str | bytes, origin: object) -> dict[str, Any]:
     try:
-        values = yaml.load(path.read_bytes(), _Loader) or {}
+        values = yaml.load(text, _Loader) or {}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise MidribError(f"{path}: line {line}: {error.problem}; correct the YAML there") from None
+        raise MidribError(f"{origin}: line {line}: {error.problem}; correct the YAML there") from None
     except yaml.YAMLError:
-        raise MidribError(f"{path}: is not UTF-8 text; save it as that") from None
+        raise MidribError(f"{origin}: is not UTF-8 text; save it as that") from None
     if not isinstance(values, dict):
-        raise MidribError(f"{path}: should hold lines of 'key: value'")
+        raise MidribError(f"{origin}: should hold lines of 'key: value'")
     return values
 
 

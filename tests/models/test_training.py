@@ -46,7 +46,9 @@ def same_weights(a, b):
 @pytest.mark.parametrize("grouping", ["single_scale", "multi_scale", "multi_resolution"])
 def test_every_grouping_learns_shape(grouping):
     scan, labels = floor_and_wall(2)
-    probabilities = fitted(100, grouping=grouping)[0].predict_proba(scan)
+    probabilities = fitted(100, grouping=grouping)[0].predict_proba(
+        scan, np.ones(len(scan.points), bool), np.arange(len(scan.points))
+    )
     assert (probabilities.argmax(axis=1) == labels).mean() > 0.85
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
 
@@ -102,7 +104,9 @@ def test_divergence_names_the_setting():
 @pytest.mark.parametrize("copies", [1, 300])
 def test_blocks_cover_every_point(copies):
     points = np.repeat(np.random.default_rng(0).random((3000 // copies, 3), np.float32), copies, axis=0)
-    cores = [core_of(rows, len(points)) for rows in covering_blocks(points, 200)]
+    cores = [
+        core_of(rows, len(points), 0.6) for rows in covering_blocks(points, 200, np.arange(len(points)), 0.6)
+    ]
     assert len(np.unique(np.concatenate(cores))) == len(points)
 
 

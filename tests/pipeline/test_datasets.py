@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from midrib import MidribError
-from midrib.jobs.ingest import read_source
+from midrib.jobs.ingest import open_source
 from midrib.pipeline import datasets
 from midrib.pipeline.description import class_indices
 
@@ -29,7 +29,7 @@ def names(dataset):
 
 def first_test_cloud(dataset):
     """Return the cloud and its points' class names."""
-    cloud = read_source(dataset.sources["test"][0].path, dataset.description.reading)
+    cloud = open_source(dataset.sources["test"][0].path, dataset.description.reading).sample
     classes = dataset.description.classes
     return cloud, [[*classes, None][index] for index in class_indices(cloud.labels, classes)]
 
@@ -117,7 +117,7 @@ def test_a_folders_own_description_comes_first_and_only_clouds_are_found(tmp_pat
     [
         ("{train: ['*.laz'], test: [b.laz]}", "b.laz: is in both train and test"),
         ("{train: [a.laz, gone.laz], test: [b.laz]}", "gone.laz: not found"),
-        ("{train: [a.laz]}", "no test clouds"),
+        ("{test: [a.laz]}", "no train clouds"),
         ("{train: [/a.laz]}", "splits.train: '/a.laz' should be a pattern within"),
     ],
 )

@@ -10,7 +10,7 @@ from midrib.models.contract import Example, Scan
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.description import Frame
 from midrib.pipeline.examples import class_counts, class_weights, hold_out
-from midrib.pipeline.frame import ingested
+from midrib.pipeline.frame import ingested, stream_of, to_metres
 from midrib.pipeline.recipe import Recipe
 from midrib.pipeline.stages import walk
 from midrib.simulate import town
@@ -19,7 +19,7 @@ TOWN = town(0, 24)
 
 
 def walked(cloud=TOWN, **settings):
-    return walk(resolve(Recipe(**settings), Survey("outdoor", 0.32, {"rgb"})), ingested(cloud, Frame()))
+    return walk(resolve(Recipe(**settings), Survey("outdoor", 0.32, {"rgb"})), ingested(cloud, np.eye(3)))
 
 
 def test_every_experiment_gives_the_network_something_different():
@@ -40,18 +40,20 @@ def test_every_experiment_gives_the_network_something_different():
 def test_intensity_is_the_same_at_any_depth_or_offset():
     raw = np.random.default_rng(0).integers(0, 256, 1000).astype(np.float32)
     scaled = [
-        point_features(["intensity"], {"prepare": {"intensity": x}}, 1) for x in (raw, 256 * raw, raw - 2048)
+        point_features(["intensity"], {"prepare": {"xyz": x, "intensity": x}}, 1)
+        for x in (raw, 256 * raw, raw - 2048)
     ]
     np.testing.assert_allclose(scaled[1:], [scaled[0]] * 2, atol=1e-5)
 
 
 def test_labels_never_reach_a_stage():
-    assert set(ingested(TOWN, Frame())) == {"xyz", "rgb", "normal"}
+    assert set(ingested(TOWN, np.eye(3))) == {"xyz", "rgb", "normal"}
 
 
 @pytest.mark.parametrize("up", ["x", "y", "z", "-x", "-y", "-z"])
 def test_the_frame_turns_up_to_z_without_mirroring(up):
-    table = ingested(Cloud(np.eye(3), {"normal": np.eye(3)}), Frame(units="mm", up=up))
+    cloud = Cloud(np.eye(3), {"normal": np.eye(3)})
+    table = ingested(cloud, to_metres(stream_of(cloud), Frame(units="mm", up=up)))
     assert table["normal"]["xyz".index(up[-1])].tolist() == [0, 0, -1 if "-" in up else 1]
     assert np.linalg.det(table["normal"]) == 1
     np.testing.assert_array_equal(table["xyz"], table["normal"] / 1000)
@@ -70,7 +72,7 @@ def test_cropping_is_for_training_only():
     middle = TOWN.xyz[:, 0].mean()
     recipe = resolve(Recipe(prepare={"crop": {"x": [0, middle]}}), Survey("outdoor", 0.32, {"rgb"}))
     cropped, whole = (
-        walk(r, ingested(TOWN, Frame()))["prepare"]["xyz"] for r in (recipe, recipe.for_labelling())
+        walk(r, ingested(TOWN, np.eye(3)))["prepare"]["xyz"] for r in (recipe, recipe.for_labelling())
     )
     assert middle - 0.5 < cropped[:, 0].max() <= middle < whole[:, 0].max() - 5
 

@@ -28,7 +28,8 @@ def _rgb(tables: dict[str, Table], spacing: float) -> np.ndarray:
 def _intensity(tables: dict[str, Table], spacing: float) -> np.ndarray:
     """Scale by the cloud's own range, since every sensor and supplier has another."""
     intensity = tables["prepare"]["intensity"]
-    low, high = np.nanpercentile(intensity, [2, 95])
+    of_whole_cloud = tables.get("whole", {}).get("intensity", ())
+    low, high = np.nanpercentile(of_whole_cloud if len(of_whole_cloud) else intensity, [2, 95])
     return np.clip((intensity - low) / (high - low or 1), 0, 1.5)
 
 
@@ -46,32 +47,32 @@ def _normal(tables: dict[str, Table], spacing: float) -> np.ndarray:
     return tables["normals"]["normal"]
 
 
-def _balls(tables: dict[str, Table], side: str) -> Balls:
+def balls_of(tables: dict[str, Table], side: str) -> Balls:
     direction = tables["normals"]["normal"] * np.float32(1 if side == "exterior" else -1)
     medial = tables["medial"]
     return Balls(tables["prepare"]["xyz"], direction, medial[f"{side}_radius"], medial[f"{side}_touched"])
 
 
 def _radius(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
-    return np.log1p(_balls(tables, side).radius / spacing)
+    return np.log1p(balls_of(tables, side).radius / spacing)
 
 
 def _separation(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
-    return _balls(tables, side).separation
+    return balls_of(tables, side).separation
 
 
 def _bisector(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
-    return _balls(tables, side).bisector
+    return balls_of(tables, side).bisector
 
 
 def _spokes(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
     """Compress their length as the radius is, or the largest balls would drown the rest."""
-    balls = _balls(tables, side)
+    balls = balls_of(tables, side)
     return balls.spokes * (_radius(side, tables, spacing) / balls.radius)[:, None, None]
 
 
 def _centre(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
-    return -_balls(tables, side).spokes[:, 0]
+    return -balls_of(tables, side).spokes[:, 0]
 
 
 FEATURES = {
@@ -92,9 +93,18 @@ for _side in "interior", "exterior":
 
 
 def point_features(names: list[str], tables: dict[str, Table], spacing: float) -> np.ndarray:
-    """Return the named features of a prepared cloud, side by side and finite."""
-    columns = [FEATURES[name].compute(tables, spacing).reshape(-1, FEATURES[name].width) for name in names]
-    return np.nan_to_num(np.concatenate(columns, axis=1, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    """Return the named features of a prepared cloud, side by side: finite, or NaN if their channel is absent.
+
+    For a tile, `tables["whole"]` is a sample of all the cloud's prepared points.
+    """
+    features = [FEATURES[name] for name in names]
+    ends = np.cumsum([feature.width for feature in features])
+    columns = np.full((len(tables["prepare"]["xyz"]), ends[-1]), np.nan, np.float32)
+    for feature, end in zip(features, ends, strict=True):
+        if tables["prepare"].keys() >= {*feature.channels}:
+            values = feature.compute(tables, spacing).reshape(-1, feature.width).astype(np.float32)
+            columns[:, end - feature.width : end] = np.nan_to_num(values, copy=False, posinf=0, neginf=0)
+    return columns
 
 
 def column_kinds(names: list[str]) -> np.ndarray:

@@ -11,6 +11,7 @@ from midrib.kernels.lanes import WIDTH, load, pair_values, store
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import row_of
 
+SAME_PLACE = 1e-6  # metres; a voxel of this size merges only the copies of a point
 _SPACING_SAMPLE = 20_000
 _SPACING_NEIGHBOURS = 12
 
@@ -27,9 +28,9 @@ def point_spacing(xyz: np.ndarray) -> float:
     return float(np.median(spacings[spacings > 0])) if spacings.any() else 0.0
 
 
-def voxel_sample(xyz: np.ndarray, size: float) -> np.ndarray:
+def voxel_sample(xyz: np.ndarray, size: float, origin: np.ndarray | None = None) -> np.ndarray:
     """Keep the point nearest to each voxel's centroid: a real point keeps a true label and a sharp edge."""
-    points = localised(xyz)
+    points = localised(xyz, origin)
     grid, cells = grid_of(points, size)
     return least_per_cell(
         cells, _squared_distances_to_centroids(points, cells, len(grid.keys)), len(grid.keys)

@@ -1,6 +1,7 @@
 """How kernels are compiled and where their machine code is kept."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,6 +29,13 @@ def cache_folder() -> Path:
     ]
     digest = hashlib.sha256(b"".join(kernels))
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("midrib")) / digest.hexdigest()[:16]
+
+
+def announce_compilation() -> None:
+    if not any(cache_folder().rglob("*.nbi")):
+        logging.getLogger(__name__).info(
+            "Compiling the geometry kernels for this machine. This happens once, and takes under a minute."
+        )
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

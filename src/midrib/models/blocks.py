@@ -8,8 +8,6 @@ from midrib.geometry.neighbours import nearest_to
 from midrib.geometry.tree import build_tree
 from midrib.models.contract import Example
 
-_CORE_SHARE = 0.6  # of a block's points, those with enough context around them
-
 
 class BlockSampler:
     """Draws training blocks around labelled points, more often around those of rare classes."""
@@ -33,19 +31,24 @@ class BlockSampler:
         )
 
 
-def covering_blocks(points: np.ndarray, size: int, wanted: np.ndarray | None = None) -> Iterator[np.ndarray]:
-    """Yield blocks, nearest to the centre first, until every wanted point has been in the core of one."""
-    tree = build_tree(points)
-    waiting = np.ones(len(points), bool) if wanted is None else wanted.copy()
-    order = np.random.default_rng(0).permutation(len(points))
+def shuffled_by(ids: np.ndarray) -> np.ndarray:
+    """Return a random order in which two ids stand the same way round, whichever others are there."""
+    mixed = ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return np.argsort((mixed ^ mixed >> np.uint64(31)) * np.uint64(0xD6E8FEB86659FD93))
+
+
+def covering_blocks(points: np.ndarray, size: int, order: np.ndarray, core: float) -> Iterator[np.ndarray]:
+    """Yield a block, nearest to the centre first, around each row in `order` that is in no earlier core."""
+    tree, waiting = build_tree(points), np.ones(len(points), bool)
     for start in range(0, len(order), size):
         centres = order[start : start + size]
         while len(centres := centres[waiting[centres]]):
             rows = nearest_to(tree, points[centres[0]], size)
             rows = np.r_[centres[0], rows[rows != centres[0]]][:size]  # its own copies could crowd it out
-            waiting[core_of(rows, len(points))] = False
+            waiting[core_of(rows, len(points), core)] = False
             yield rows
 
 
-def core_of(rows: np.ndarray, cloud_points: int) -> np.ndarray:
-    return rows if len(rows) == cloud_points else rows[: int(_CORE_SHARE * len(rows)) + 1]
+def core_of(rows: np.ndarray, cloud_points: int, share: float) -> np.ndarray:
+    """Return the rows that have enough context around them."""
+    return rows if len(rows) == cloud_points else rows[: int(share * len(rows)) + 1]

@@ -12,7 +12,7 @@ class Scan(NamedTuple):
     """A prepared cloud, as a model sees it. Labels travel apart."""
 
     points: np.ndarray  # (n, 3) float32 metres about a local origin
-    features: np.ndarray  # (n, columns) float32
+    features: np.ndarray  # (n, columns) float32; outside training, a column that is not known is NaN
 
 
 class Example(NamedTuple):
@@ -28,6 +28,8 @@ class Checkpoint(NamedTuple):
 
 
 class Model(Protocol):
+    reach: float  # metres around a point whose features bear on its label
+
     def fit(
         self,
         train_examples: list[Example],
@@ -36,7 +38,11 @@ class Model(Protocol):
         checkpoint: Checkpoint | None = None,
     ) -> History: ...
 
-    def predict_proba(self, scan: Scan) -> np.ndarray: ...
+    def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """Return a row for each point in the mask `wanted`.
+
+        Whatever is arbitrary must follow `ids`, which are the same for a point in every tile that holds it.
+        """
 
     def save(self) -> dict[str, np.ndarray]: ...
 

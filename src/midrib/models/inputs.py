@@ -41,7 +41,9 @@ class Inputs:
         if rng is not None:
             points = self._move(points, features, rng)
             self._recolour(features, rng)
-        return Scan(points, (features - self.mean) / self.deviation)
+        standard = (features - self.mean) / self.deviation
+        standard[:, np.isnan(standard[0])] = 0
+        return Scan(points, standard)
 
     def _move(self, points: np.ndarray, features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         angle, mirror = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])

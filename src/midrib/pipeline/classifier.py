@@ -1,37 +1,34 @@
-"""A trained model with its recipe and classes, and the one file that holds them."""
+"""A trained model with its recipe and classes, and how it goes through a cloud."""
 
-import json
+import logging
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from midrib.cloud import Cloud, Table, has_position
+from midrib.cloud import Cloud, Table
 from midrib.errors import MidribError
 from midrib.features.points import column_kinds, point_features
-from midrib.files import atomic
-from midrib.geometry.neighbours import knn
 from midrib.geometry.points import localised
 from midrib.models.contract import Model, Scan
 from midrib.models.pointnet2.model import PointNet2
-from midrib.pipeline.description import Frame
-from midrib.pipeline.frame import ingested
+from midrib.pipeline.frame import Stream, stream_of, to_metres
+from midrib.pipeline.model_file import Card, damaged, read_model, write_model
+from midrib.pipeline.options import Prediction
 from midrib.pipeline.recipe import ResolvedRecipe
-from midrib.pipeline.stages import channels_for, walk
-from midrib.settings import Settings, parse
+from midrib.pipeline.stages import channels_for, reach_of, walk
+from midrib.pipeline.suitability import Seen, mismatches
+from midrib.pipeline.tiles import Tiles
+from midrib.settings import parse
 
-FORMAT_VERSION = 1
 MODELS = {"pointnet2": PointNet2}
+_DENSER = 0.7  # in spacing; a cloud that is still this dense after the recipe's thinning is thinned more
 
-
-class Card(Settings):
-    """All that a model file holds besides arrays."""
-
-    recipe: ResolvedRecipe
-    classes: dict[str, list[int]]
-    frame: Frame
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,30 +50,72 @@ class Classifier:
         """Each class's name and file codes, in the order of the probabilities' columns."""
         return self.card.classes
 
-    def predict_proba(self, cloud: Cloud) -> np.ndarray:
+    def predict_proba(self, cloud: Cloud, **options: Any) -> np.ndarray:
         """Return a row of class probabilities for every point; zeros where its position is not finite.
 
-        The cloud must have the units and the up axis of the training data.
+        The options are `units`, `up`, `fill_missing` and `tile_points`, as for `midrib predict`.
         """
-        recipe = self.card.recipe.for_labelling()
-        for channel in channels_for(recipe):
-            if len(cloud) and channel not in cloud.channels:
-                raise MidribError(f"the cloud has no {channel}, which the model needs; train one without it")
-        probabilities = np.zeros((len(cloud), len(self.classes)), np.float32)
-        finite = has_position(cloud.xyz)
-        if finite.any():
-            tables = walk(recipe, ingested(cloud, self.card.frame))
-            xyz, kept = tables["ingest"]["xyz"], tables["prepare"]["row"]
-            nearest_kept = knn(xyz[kept], 1, xyz[finite])[0][:, 0]
-            probabilities[finite] = self.model.predict_proba(scan_of(recipe, tables))[nearest_kept]
-        return probabilities
+        return np.concatenate([*self.predict_chunks(stream_of(cloud), parse(Prediction, options, "options"))])
+
+    def predict(self, cloud: Cloud, **options: Any) -> np.ndarray:
+        """Return every point's class code."""
+        return self.codes_of(self.predict_proba(cloud, **options))
+
+    def codes_of(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.written_codes[np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)]
+
+    @property
+    def written_codes(self) -> np.ndarray:
+        """Each class's first code and, last, the lowest code in no class, for points that have no label."""
+        used = {code for codes in self.classes.values() for code in codes}
+        return np.array([*(codes[0] for codes in self.classes.values()), min({*range(len(used) + 1)} - used)])
+
+    def predict_chunks(
+        self, stream: Stream, options: Prediction, scratch: Path | None = None
+    ) -> Iterator[np.ndarray]:
+        """Yield the probabilities of each chunk. All the work is done before the first."""
+        recipe, matrix = self.card.recipe, to_metres(stream, options, self.card.frame)
+        channels = self._channels_in(stream, options.fill_missing)
+        voxel = float(recipe.prepare.voxel)
+        with closing(Tiles(stream, matrix, channels, voxel, options.tile_points, scratch)) as tiles:
+            if tiles.kept_points:
+                self._suit(tiles, stream.name)
+                tiles.run(partial(self._predict_tile, tiles.sample), reach_of(recipe) + self.model.reach)
+            for results in tiles.results({"probabilities": np.zeros((1, len(self.classes)), np.float32)}):
+                yield results["probabilities"]
 
     def save(self, path: Path) -> None:
-        header = json.dumps(
-            {"format": FORMAT_VERSION, **self.card.model_dump(mode="json", exclude_unset=True)}
-        )
-        with atomic(path) as draft:
-            draft.write_bytes(save(self.model.save(), {"midrib": header}))
+        write_model(self.card, self.model.save(), Path(path))
+
+    def _channels_in(self, stream: Stream, fill_missing: bool) -> list[str]:
+        needed = channels_for(self.card.recipe)
+        for channel in needed:
+            if stream.points and channel not in stream.sample.channels:
+                if channel == "normal":
+                    raise MidribError(f"{stream.name}: has no normal, which the model needs; add normals")
+                if not fill_missing:
+                    raise MidribError(
+                        f"{stream.name}: has no {channel}, which the model needs; train one without it, "
+                        "or fill it in with --fill-missing (fill_missing=True)"
+                    )
+                log.warning("%s: has no %s, so the model works without it", stream.name, channel)
+        return [channel for channel in needed if channel in stream.sample.channels]
+
+    def _suit(self, tiles: Tiles, name: str) -> None:
+        recipe, spacing = self.card.recipe, tiles.spacing()
+        seen = self.card.seen or Seen(spacing=(recipe.spacing, recipe.spacing))
+        if spacing < _DENSER * seen.spacing[0] and float(recipe.prepare.voxel) < recipe.spacing:
+            tiles.thin(recipe.spacing)
+        for mismatch in mismatches(seen, recipe.scene, tiles.sample, spacing, tiles.kept_points):
+            log.warning("%s may get poor labels: %s", name, mismatch)
+
+    def _predict_tile(self, whole: Table, points: Table, wanted: np.ndarray) -> Table:
+        recipe, ids = self.card.recipe.for_tiles(), points.pop("row")
+        tables = walk(recipe, points) | {"whole": whole}
+        rows = tables["prepare"]["row"]
+        rows_wanted = rows[wanted[rows]]
+        probabilities = self.model.predict_proba(scan_of(recipe, tables), wanted[rows], ids[rows])
+        return {"xyz": points["xyz"][rows_wanted], "probabilities": probabilities}
 
 
 def scan_of(recipe: ResolvedRecipe, tables: dict[str, Table]) -> Scan:
@@ -88,23 +127,10 @@ def scan_of(recipe: ResolvedRecipe, tables: dict[str, Table]) -> Scan:
 
 def load_model(path: str | Path) -> Classifier:
     """Open a model file. It holds arrays and JSON, so loading it runs no code."""
-    damaged = MidribError(f"{path}: not a whole Midrib model; copy or train it again")
+    card, arrays = read_model(path)
     try:
-        with safe_open(path, "np") as file:
-            header = json.loads((file.metadata() or {})["midrib"])
-            arrays = file.get_tensors()
-        version = header.pop("format")
-    except OSError:
-        raise MidribError(f"{path}: cannot be opened; check the path") from None
-    except (SafetensorError, KeyError, ValueError):
-        raise damaged from None
-    if version != FORMAT_VERSION:
-        raise MidribError(
-            f"{path}: has format {version}, and this Midrib reads {FORMAT_VERSION}; upgrade Midrib"
-        )
-    classifier = Classifier.untrained(parse(Card, header, path))
-    try:
+        classifier = Classifier.untrained(card)
         classifier.model.load(arrays)
-    except (KeyError, RuntimeError):
-        raise damaged from None
+    except (KeyError, RuntimeError, ValueError):
+        raise damaged(path) from None
     return classifier

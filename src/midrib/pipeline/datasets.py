@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from midrib.errors import MidribError
 from midrib.io import SUFFIXES, part_files
+from midrib.io.formats import writable
 from midrib.pipeline.description import SPLITS, Description, Simulation, Split
 from midrib.settings import parse, read_yaml
 
@@ -32,6 +33,11 @@ class Dataset:
     description: Description
     description_path: Path
     sources: dict[Split, list[Source]]
+    folder: Path
+
+    def require(self, split: Split) -> None:
+        if not self.sources[split]:
+            raise MidribError(_missing(self.folder, split, self.description))
 
     @cached_property
     def shards(self) -> dict[str, list[Source]]:
@@ -60,20 +66,20 @@ def find_dataset(folder: Path, bundled_description: Path, simulations: Path) -> 
     if not path.is_file():
         if not bundled_description.is_file():
             raise MidribError(
-                f"{path}: not found; write it beside train/ and test/ (see docs/datasets.md), "
+                f"{path}: not found; put labelled clouds in train/, and beside it a dataset.yaml that names "
+                "their codes, such as 'classes: {ground: [2], building: [6]}' (midrib info FILE lists them), "
                 "or point to your data with --config data=DIR"
             )
         path = bundled_description
     description = parse(Description, read_yaml(path), path)
     if description.simulated:
-        return Dataset(description, path, _simulated_sources(description.simulated, simulations))
+        return Dataset(description, path, _simulated_sources(description.simulated, simulations), folder)
 
     paths = {split: _matches(folder, split, description) for split in SPLITS}
-    for split in "train", "test":
-        if not paths[split]:
-            raise MidribError(_missing(folder, split, description))
     _refuse_shared(paths, path)
-    return Dataset(description, path, {split: _named(found) for split, found in paths.items()})
+    dataset = Dataset(description, path, {split: _named(found) for split, found in paths.items()}, folder)
+    dataset.require("train")
+    return dataset
 
 
 def _simulated_sources(simulation: Simulation, folder: Path) -> dict[Split, list[Source]]:
@@ -116,7 +122,7 @@ def _missing(folder: Path, split: str, description: Description) -> str:
     kinds = "" if description.part_codes else f" ({' '.join(SUFFIXES)})"
     return (
         f"{folder}: no {split} clouds{kinds}.{source} Put them at {patterns}. "
-        "To try Midrib on simulated data, run `make demo`."
+        "To try Midrib on simulated data, run `make demo` or `midrib run demo`."
     )
 
 
@@ -135,8 +141,11 @@ def _named(paths: list[Path]) -> list[Source]:
     depth = 1
     while True:
         names = ["_".join(path.parts[-depth - 2 * path.is_dir() :]) for path in paths]
-        names = [name.replace(".copc.", ".") for name in names]  # a labelled copy is plain LAZ
-        if max(Counter(names).values(), default=1) == 1 or depth > max(len(path.parts) for path in paths):
+        names = [writable(Path(name)).name for name in names]
+        commonest, copies = next(iter(Counter(names).most_common()), ("", 1))
+        if copies > 1 and depth > max(len(path.parts) for path in paths):
+            raise MidribError(f"{paths[names.index(commonest)]}: is there in two formats; keep one of them")
+        if copies == 1:
             return [
                 Source(f"{name}.ply" if path.is_dir() else name, path)
                 for name, path in zip(names, paths, strict=True)

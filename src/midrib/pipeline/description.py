@@ -17,16 +17,18 @@ _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us_ft": 1200 / 3937
 class Frame(Settings):
     """How a file's coordinates become metres with z up."""
 
-    units: PositiveFloat = 1.0
-    """`m`, `cm`, `mm`, `ft`, `us_ft`, or the number of metres in one unit."""
-    up: Literal["x", "y", "z", "-x", "-y", "-z"] = "z"
-    """The axis that points up."""
+    units: PositiveFloat | Literal["degrees"] | None = None
+    """`m`, `cm`, `mm`, `ft`, `us_ft`, `degrees`, or the metres in one unit, whatever a file's CRS says."""
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
+    """The axis that points up, if it is not z."""
 
     @field_validator("units", mode="before")
     @classmethod
     def _convert_names(cls, units: Any) -> Any:
-        if isinstance(units, str) and units[:1].isalpha() and units not in _METRES:
-            raise ValueError(f"should be one of {', '.join(_METRES)}, or a number of metres, not '{units}'")
+        if isinstance(units, str) and units[:1].isalpha() and units not in (*_METRES, "degrees"):
+            raise ValueError(
+                f"should be one of {', '.join(_METRES)}, degrees, or a number of metres, not '{units}'"
+            )
         return _METRES.get(units, units) if isinstance(units, str) else units
 
 

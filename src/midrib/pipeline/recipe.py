@@ -85,4 +85,11 @@ class ResolvedRecipe(Recipe):
 
     def for_labelling(self) -> Self:
         """Return the recipe for clouds that are not trained on."""
-        return self.model_copy(update={"prepare": self.prepare.model_copy(update={"crop": None})})
+        return self._preparing(crop=None)
+
+    def for_tiles(self) -> Self:
+        """Return the recipe for a tile of such a cloud, which is thinned already."""
+        return self._preparing(crop=None, voxel=0.0)
+
+    def _preparing(self, **changes: object) -> Self:
+        return self.model_copy(update={"prepare": self.prepare.model_copy(update=changes)})

@@ -18,14 +18,27 @@ if TYPE_CHECKING:
 class Stage(NamedTuple):
     reads: tuple[str, ...]
     settings: Callable[["ResolvedRecipe"], dict[str, Any]]
+    reach: Callable[["ResolvedRecipe"], float] = lambda recipe: 0  # metres around a point that bear on it
 
 
 # Each comes after those that it reads. `ingest` is the cloud itself.
 STAGES = {
     "prepare": Stage(("ingest",), lambda recipe: recipe.prepare.model_dump(mode="json")),
-    "ground": Stage(("prepare",), lambda recipe: {"scene": recipe.scene, "spacing": recipe.spacing}),
-    "normals": Stage(("prepare",), lambda recipe: {"scene": recipe.scene, **recipe.normals.model_dump()}),
-    "medial": Stage(("prepare", "normals"), lambda recipe: recipe.medial.model_dump()),
+    "ground": Stage(
+        ("prepare",),
+        lambda recipe: {"scene": recipe.scene, "spacing": recipe.spacing},
+        lambda recipe: 32 if recipe.scene == "outdoor" else 4,
+    ),
+    "normals": Stage(
+        ("prepare",),
+        lambda recipe: {"scene": recipe.scene, **recipe.normals.model_dump()},
+        lambda recipe: 56 * recipe.spacing,
+    ),
+    "medial": Stage(
+        ("prepare", "normals"),
+        lambda recipe: recipe.medial.model_dump(),
+        lambda recipe: 2 * float(recipe.medial.radius),
+    ),
 }
 
 
@@ -43,6 +56,10 @@ def channels_for(recipe: "ResolvedRecipe") -> list[str]:
     channels = [channel for name in recipe.model.features for channel in FEATURES[name].channels]
     from_file = recipe.normals.orientation == "file" and "normals" in stages_for(recipe)
     return [*channels, "normal"] if from_file else channels
+
+
+def reach_of(recipe: "ResolvedRecipe") -> float:
+    return max(STAGES[stage].reach(recipe) for stage in stages_for(recipe))
 
 
 def module_of(stage: str) -> str:

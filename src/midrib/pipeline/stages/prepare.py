@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from midrib.cloud import Table, has_position
-from midrib.geometry.sampling import inliers, spaced_sample, voxel_sample
-
-_SAME_PLACE = 1e-6  # copies of a point are always merged
+from midrib.cloud import Table, has_position, rows_of
+from midrib.geometry.sampling import SAME_PLACE, inliers, spaced_sample, voxel_sample
+from midrib.io.fields import WITHHELD
 
 
 def run(
@@ -20,18 +19,18 @@ def run(
     noise: float,
 ) -> Table:
     xyz = ingest["xyz"]
-    wanted = has_position(xyz)
+    wanted = has_position(xyz) & ~ingest.get(WITHHELD, np.False_)
     for axis, name in enumerate("xyz"):
         if crop and crop[name]:
             wanted &= (xyz[:, axis] >= min(crop[name])) & (xyz[:, axis] <= max(crop[name]))
     rows = np.flatnonzero(wanted)
-    rows = rows[np.sort(voxel_sample(xyz[rows], max(voxel, _SAME_PLACE)))]
+    rows = rows[np.sort(voxel_sample(xyz[rows], max(voxel, SAME_PLACE)))]
     if min_distance:
         rows = rows[spaced_sample(xyz[rows], min_distance)]
     if outliers:
         rows = rows[inliers(xyz[rows], **outliers)]
 
-    prepared = {name: values[rows] for name, values in ingest.items()} | {"row": rows}
+    prepared = rows_of(ingest, rows) | {"row": rows}
     if noise:
         prepared["xyz"] += np.random.default_rng(len(rows)).normal(0, noise, (len(rows), 3))
     return prepared

@@ -1,0 +1,56 @@
+"""The model file: safetensors, with a card in its metadata. Reading it runs no code."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from midrib.errors import MidribError
+from midrib.files import atomic
+from midrib.pipeline.description import Frame
+from midrib.pipeline.recipe import ResolvedRecipe
+from midrib.pipeline.suitability import Seen
+from midrib.settings import Settings, parse
+
+FORMAT_VERSION = 2
+
+
+class Card(Settings):
+    """All that a model file holds besides arrays. Format 1 had only the first three."""
+
+    recipe: ResolvedRecipe
+    classes: dict[str, list[int]] = Field(min_length=2)
+    frame: Frame
+    label_field: str | None = None
+    columns: list[str] | None = None
+    seen: Seen | None = None
+
+
+def write_model(card: Card, arrays: dict[str, np.ndarray], path: Path) -> None:
+    header = json.dumps({"format": FORMAT_VERSION, **card.model_dump(mode="json", exclude_unset=True)})
+    with atomic(path) as draft:
+        draft.write_bytes(save(arrays, {"midrib": header}))
+
+
+def read_model(path: str | Path) -> tuple[Card, dict[str, np.ndarray]]:
+    try:
+        with safe_open(path, "np") as file:
+            header = json.loads((file.metadata() or {})["midrib"])
+            arrays = file.get_tensors()
+        version = header.pop("format")
+    except OSError:
+        raise MidribError(f"{path}: cannot be opened; check the path") from None
+    except (SafetensorError, AttributeError, KeyError, TypeError, ValueError):
+        raise damaged(path) from None
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise MidribError(
+            f"{path}: has format {version}, and this Midrib reads up to {FORMAT_VERSION}; upgrade Midrib"
+        )
+    return parse(Card, header, path), arrays
+
+
+def damaged(path: str | Path) -> MidribError:
+    return MidribError(f"{path}: not a whole Midrib model; copy or train it again")
