@@ -9,6 +9,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/geometry.smk"
 include: "workflow/rules/learning.smk"
+include: "workflow/rules/labelling.smk"
 
 
 rule demo:

@@ -5,13 +5,13 @@ import midrib
 from midrib.jobs.source_hash import _imports
 
 PACKAGE = Path(midrib.__file__).parent
-FLOORS = """errors cloud files settings io kernels geometry medial features evaluation models simulate
-pipeline report jobs"""
+FLOORS = """errors crs cloud files progress settings io kernels geometry medial features evaluation
+models simulate pipeline report jobs cli"""
 
 
 def test_each_part_imports_only_those_before_it():
     floors = FLOORS.split()
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}:
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         imported = {
             name.split(".")[1]

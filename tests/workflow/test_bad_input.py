@@ -1,6 +1,7 @@
 """Bad input ends the run with one line, before any long work, and leaves no result."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -74,3 +75,16 @@ def test_a_test_file_without_a_channel_that_the_model_uses(fresh):
     path = fresh.folder / "data/tiny/test/e.csv"
     midrib.write(replace(midrib.read(path), channels={}), path)
     assert_stops(fresh, "e.csv: has no rgb, which mat_rs uses", after=["ingest", "survey"])
+
+
+def test_scores_need_test_clouds(fresh):
+    shutil.rmtree(fresh.folder / "data/tiny/test")
+    assert_stops(fresh, "no test clouds")
+
+
+def test_midrib_train_ends_with_the_cause(fresh, command):
+    (fresh.folder / "data/tiny/train/a.laz").write_bytes(b"")
+    result = command("train", "data/tiny", "-o", "model.midrib")
+    assert result.status == 1 and "Traceback" not in result.err
+    assert re.fullmatch(r"Error: .*a\.laz: the file has no bytes.*", result.err.splitlines()[-1])
+    assert not (fresh.folder / "model.midrib").exists()

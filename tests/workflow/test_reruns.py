@@ -9,7 +9,7 @@ import pytest
 
 import midrib
 
-LEARNING = ["evaluate", "predict", "train"]
+LEARNING = ["evaluate", "predict", "publish", "train"]
 
 
 def on_training_clouds(*stages):
@@ -37,7 +37,7 @@ def test_a_setting_and_back_again(built):
     changed = built.run("--config", "settings={medial: {radius: 5}}")
     assert changed.jobs == sorted([*on_training_clouds("medial"), *LEARNING])
     assert (built.folder / "results/tiny/mat_rs/metrics.csv").read_text() != before
-    assert built.run().jobs == ["evaluate", "predict"]
+    assert built.run().jobs == ["evaluate", "predict", "publish"]
     assert (built.folder / "results/tiny/mat_rs/metrics.csv").read_text() == before
 
 

@@ -1,16 +1,20 @@
 # The config, and the questions that the rules put to a dataset's plan.
 
 import atexit
+import re
 import sys
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from midrib import MidribError
+from midrib.errors import ERROR_PREFIX, MidribError
+from midrib.io import SUFFIXES
 from midrib.jobs.config import load_config
+from midrib.jobs.folder import FolderPlan
 from midrib.jobs.locks import clear_stale_locks
+from midrib.jobs.memory import LABELLING_MB, machine_mb
 from midrib.jobs.plan import Plan
-from midrib.jobs.running import ERROR_PREFIX, errors_in_run
+from midrib.jobs.running import errors_in_run
 from midrib.jobs.source_hash import source_hash
 
 BUNDLED = Path(str(workflow.current_basedir)).parents[1] / "config"
@@ -43,9 +47,13 @@ def one_line_errors():
 
 with one_line_errors():
     CONFIG = load_config(config)
+FOLDER = FolderPlan(CONFIG)
 
 if workflow.is_main_process:
     clear_stale_locks(Path(".snakemake"))
+    on_one_machine = workflow.resource_settings.nodes in (None, 1)
+    if on_one_machine and "mem_mb" not in workflow.global_resources:
+        workflow.register_resource("mem_mb", machine_mb())
 
 
 @cache
@@ -64,6 +72,16 @@ def ask(question, *names, **constants):
                 plan.recipe(wildcards.experiment)
                 checkpoints.survey.get(dataset=wildcards.dataset)
             return question(plan, **{name: wildcards[name] for name in names}, **constants)
+
+    return answer
+
+
+def ask_folder(question, *names):
+    """The same, for the plan that labels a folder."""
+
+    def answer(wildcards):
+        with one_line_errors():
+            return question(FOLDER, **{name: wildcards[name] for name in names})
 
     return answer
 

@@ -20,6 +20,8 @@ rule ingest:
         labels=directory(STAGES + "labels/{key}/{shard}"),
     log:
         LOGS + "ingest/{key}/{shard}.log",
+    resources:
+        mem_mb=ask(Plan.ingest_memory, "shard"),
     params:
         job=ask(Plan.ingest_job, "shard"),
     script:
@@ -30,7 +32,7 @@ checkpoint survey:
     input:
         unpack(ask(Plan.survey_inputs)),
     output:
-        STAGES + "survey.json",
+        STAGES + "survey/found.json",
     log:
         LOGS + "survey.log",
     threads: 8

@@ -9,6 +9,8 @@ rule prepare:
     log:
         LOGS + "prepare/{key}/{shard}.log",
     threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="prepare"),
     params:
         job=ask(Plan.stage_job, "key", stage="prepare"),
     script:
@@ -23,6 +25,8 @@ rule ground:
     log:
         LOGS + "ground/{key}/{shard}.log",
     threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="ground"),
     params:
         job=ask(Plan.stage_job, "key", stage="ground"),
     script:
@@ -37,6 +41,8 @@ rule normals:
     log:
         LOGS + "normals/{key}/{shard}.log",
     threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="normals"),
     params:
         job=ask(Plan.stage_job, "key", stage="normals"),
     script:
@@ -51,6 +57,8 @@ rule medial:
     log:
         LOGS + "medial/{key}/{shard}.log",
     threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="medial"),
     params:
         job=ask(Plan.stage_job, "key", stage="medial"),
     script:

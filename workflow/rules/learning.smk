@@ -14,23 +14,38 @@ rule train:
     threads: 8
     resources:
         gpu=1,
+        mem_mb=ask(Plan.train_memory),
     params:
         job=ask(Plan.train_job, "key"),
     script:
         "../../scripts/train.py"
 
 
-rule predict:
+rule publish:
     input:
-        unpack(ask(Plan.predict_inputs, "experiment")),
+        ask(Plan.trained_files, "experiment"),
     output:
-        copies=directory(RESULT + "predictions"),
-        indices=directory(STAGES + "predict/{experiment}"),
         model=RESULT + "model.midrib",
         history=RESULT + "history.csv",
     log:
+        LOGS + "publish/{experiment}.log",
+    localrule: True
+    script:
+        "../../scripts/publish.py"
+
+
+rule predict:
+    input:
+        ingested=ask(Plan.test_inputs),
+        model=RESULT + "model.midrib",
+    output:
+        copies=directory(RESULT + "predictions"),
+        indices=directory(STAGES + "predict/{experiment}"),
+    log:
         LOGS + "predict/{experiment}.log",
     threads: 8
+    resources:
+        mem_mb=LABELLING_MB,
     params:
         job=ask(Plan.predict_job),
     script:
@@ -39,6 +54,7 @@ rule predict:
 
 rule evaluate:
     input:
+        ask(Plan.test_inputs),
         unpack(ask(Plan.evaluate_inputs, "experiment")),
     output:
         metrics=RESULT + "metrics.csv",

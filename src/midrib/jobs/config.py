@@ -7,6 +7,7 @@ from pydantic import Field
 
 from midrib.errors import MidribError
 from midrib.pipeline.description import Description
+from midrib.pipeline.options import Labelling
 from midrib.pipeline.recipe import Budget, Recipe
 from midrib.settings import Settings, merged, parse, read_yaml, suggestion
 
@@ -20,6 +21,14 @@ class Config(Settings):
     """Overrides every experiment's seed."""
     settings: dict[str, Any] = Field(default={})
     """Overrides any other settings of every experiment, nested as in its file."""
+    model: Path | None = None
+    """For the target `label`: the model file."""
+    clouds: Path | None = None
+    """For the target `label`: the folder of clouds."""
+    out: Path = Path("results/labelled")
+    """For the target `label`: the folder of their copies."""
+    labelling: Labelling = Labelling()
+    """For the target `label`: the options of `midrib predict`."""
 
 
 SCHEMAS: dict[str, type[Settings]] = {"config": Config, "dataset": Description, "experiment": Recipe}

@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from midrib.errors import MidribError
+from midrib.io.formats import streams
 from midrib.jobs.config import Config, experiment_files, read_recipe
+from midrib.jobs.memory import ingest_mb, stage_mb
 from midrib.jobs.source_hash import source_hash
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
@@ -35,7 +37,7 @@ class Plan:
         )
         self.description = self.dataset.description
         self.recipe = cache(self._recipe)
-        self._survey_path = self.results / "stages" / "survey.json"
+        self._survey_path = self.results / "stages" / "survey" / "found.json"
         self._recipes_by_key: dict[tuple[str, str], ResolvedRecipe] = {}
         self._ingest_key = _key(self.description.reading.model_dump())
 
@@ -87,19 +89,19 @@ class Plan:
     def train_job(self, key: str) -> Values:
         return self._training(self._recipe_with("train", key)) | {"code": source_hash("midrib.jobs.train")}
 
-    def predict_inputs(self, experiment: str) -> Values:
+    def trained_files(self, experiment: str) -> list[str]:
         trained = self.results / "stages" / "train" / self._key("train", self.resolved(experiment))
-        return {
-            "model": str(trained / "model.midrib"),
-            "history": str(trained / "history.csv"),
-            "ingested": self.survey_inputs()["test"],
-        }
+        return [str(trained / "model.midrib"), str(trained / "history.csv")]
+
+    def test_inputs(self) -> list[str]:
+        self.dataset.require("test")
+        return self.survey_inputs()["test"]
 
     def predict_job(self) -> Values:
         return {
             "sources": {source.name: str(source.path) for source in self.dataset.sources["test"]},
             "reading": self.description.reading.model_dump(),
-            "code": source_hash("midrib.jobs.predict", "midrib.io.*"),
+            "code": source_hash("midrib.jobs.predict", "midrib.pipeline.stages.*", "midrib.io.*"),
         }
 
     def evaluate_inputs(self, experiment: str) -> Values:
@@ -117,11 +119,23 @@ class Plan:
             "code": source_hash("midrib.jobs.evaluate", "midrib.report.*"),
         }
 
+    def ingest_memory(self, shard: str) -> int:
+        loaded = [] if self.description.simulated else [f for f in self._files(shard) if not streams(f)]
+        return ingest_mb(max((file.stat().st_size for file in loaded), default=0))
+
+    def stage_memory(self, stage: str, shard: str) -> int:
+        return stage_mb(stage, max(self._surveyed()["sizes"].get(shard, [0])))
+
+    def train_memory(self) -> int:
+        sizes = self._surveyed()["sizes"]
+        return stage_mb("train", sum(sum(sizes.get(s, [])) for s in self.dataset.shards_of("train", "val")))
+
     def resolved(self, experiment: str) -> ResolvedRecipe:
         """Return an experiment's recipe for this dataset, which must have been surveyed."""
-        found = json.loads(self._survey_path.read_text())
-        lacking = found.pop("first_without")
-        recipe = resolve(self.recipe(experiment), Survey(self.description.scene, **found))
+        found = self._surveyed()
+        lacking = found["first_without"]
+        survey = Survey(self.description.scene, found["spacing"], found["channels"], found["points"])
+        recipe = resolve(self.recipe(experiment), survey)
         for channel in channels_for(recipe):
             if channel in lacking:
                 raise MidribError(
@@ -129,6 +143,9 @@ class Plan:
                     f"add it to the file, or change the settings in {self.experiments[experiment]}"
                 )
         return recipe
+
+    def _surveyed(self) -> Values:
+        return json.loads(self._survey_path.read_text())
 
     def _recipe(self, experiment: str) -> Recipe:
         return read_recipe(experiment, self.experiments, self.config)
@@ -148,7 +165,13 @@ class Plan:
     def _training(self, recipe: ResolvedRecipe) -> Values:
         frame = self.description.model_dump(include=set(Frame.model_fields))
         used = recipe.model_dump(mode="json", exclude=STAGES.keys() - stages_for(recipe))
-        card = {"recipe": used, "classes": self.description.classes, "frame": frame}
+        card = {
+            "recipe": used,
+            "classes": self.description.classes,
+            "frame": frame,
+            "label_field": self.description.label_field,
+            "columns": self.description.columns or self.description.default_columns,
+        }
         return {"card": card, "weights": self.description.weights}
 
     def _key(self, stage: str, recipe: ResolvedRecipe) -> str:

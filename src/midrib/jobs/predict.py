@@ -1,51 +1,55 @@
-"""Label the test clouds with a saved model, exactly as a user's own would be."""
+"""Label clouds with a saved model, through the code that `midrib predict` runs."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from midrib.io import write, write_labelled
+from midrib.cloud import Table
+from midrib.io import read_parts, write
 from midrib.io.fields import CONFIDENCE
-from midrib.jobs.ingest import columns_of, read_source
-from midrib.jobs.tables import write_table
-from midrib.kernels.threads import thread_count
-from midrib.pipeline.classifier import load_model
+from midrib.jobs.tables import table_writer
+from midrib.pipeline.classifier import Classifier, load_model
+from midrib.pipeline.columns import columns_of
 from midrib.pipeline.description import Reading
+from midrib.pipeline.labelling import write_predictions
+from midrib.pipeline.options import Labelling
 
 log = logging.getLogger(__name__)
 
 
 def predict(model_path: Path, job: dict[str, Any], copies: Path, indices: Path) -> None:
-    """Write labelled copies for the user, and class indices for scoring."""
-    torch.set_num_threads(thread_count())
+    """Write labelled copies of the test clouds for the user, and class indices for scoring."""
     model, sources, reading = load_model(model_path), job["sources"], Reading(**job["reading"])
-    used = {code for codes in model.classes.values() for code in codes}
-    unlabelled = next(code for code in count() if code not in used)
-    written_codes = np.array([*(codes[0] for codes in model.classes.values()), unlabelled])
-
     for number, (name, path) in enumerate(sources.items(), start=1):
-        cloud = read_source(Path(path), reading)
-        log.info("Labelling %s (%d/%d, %s points)", name, number, len(sources), f"{len(cloud):,}")
-        probabilities = model.predict_proba(cloud)
-        confidence = probabilities.max(axis=1)
-        predicted = np.where(confidence > 0, probabilities.argmax(axis=1), -1).astype(np.int32)
-        write_table(indices, name, {"predicted": predicted})
-        codes = written_codes[predicted]
-        if reading.part_codes:
-            write(
-                replace(cloud, labels=codes, instances=None, extras={CONFIDENCE: confidence}), copies / name
-            )
-        else:
-            write_labelled(
-                path,
-                copies / name,
-                codes,
-                confidence,
-                label_field=reading.label_field,
-                columns=columns_of(Path(path), reading),
-            )
+        log.info("Labelling %s (%d/%d)", name, number, len(sources))
+        with table_writer(indices, name) as add:
+            _label_test_cloud(model, Path(path), copies / name, reading, add)
+
+
+def _label_test_cloud(
+    model: Classifier, source: Path, copy: Path, reading: Reading, add: Callable[[Table], None]
+) -> None:
+    def record(probabilities: np.ndarray) -> None:
+        predicted = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
+        add({"predicted": predicted.astype(np.int32)})
+
+    columns = columns_of(source, reading)
+    if reading.part_codes:
+        cloud = read_parts(source, reading.part_codes, columns=columns)
+        record(probabilities := model.predict_proba(cloud))
+        confidence = {CONFIDENCE: probabilities.max(axis=1)}
+        write(replace(cloud, labels=model.codes_of(probabilities), instances=None, extras=confidence), copy)
+    else:
+        # A score must not gain from any true label, not even one that marks noise.
+        options = Labelling(
+            units=reading.units,
+            up=reading.up,
+            label_field=reading.label_field,
+            columns=columns,
+            relabel_noise=True,
+        )
+        write_predictions(model, source, copy, options, record)

@@ -8,27 +8,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from midrib.errors import MidribError
+from midrib.errors import ERROR_PREFIX, MidribError
 from midrib.kernels.threads import limit_threads
-
-ERROR_PREFIX = "Error: "
+from midrib.progress import log_to
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Log to the terminal and the job's log, keep to its threads, and end bad input with one line."""
     handlers = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
-    logging.basicConfig(format="%(message)s", handlers=handlers)
-    log = logging.getLogger("midrib")
-    log.setLevel(logging.INFO)
+    log = log_to(*handlers)
     limit_threads(snakemake.threads)
     try:
         yield
     except MidribError as error:
-        log.error("%s%s", ERROR_PREFIX, error)
+        log.error("%s", error)
         sys.exit(1)
     except Exception:
-        log.exception("The job failed")
+        log.exception("the job failed; its account is in %s", snakemake.log[0])
         sys.exit(1)
 
 

@@ -3,6 +3,8 @@
 import json
 import logging
 from collections import Counter
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +31,10 @@ class _Summary(NamedTuple):
     codes: dict[int, int]  # counts of the finite points
     positions: str  # a hash
 
+    @property
+    def points(self) -> int:
+        return sum(self.codes.values())
+
 
 def survey(shards: dict[str, list[str]], job: dict[str, Any], output: Path) -> None:
     splits = {split: _summaries(folders) for split, folders in shards.items()}
@@ -42,8 +48,11 @@ def survey(shards: dict[str, list[str]], job: dict[str, Any], output: Path) -> N
     }
     found = {
         "spacing": spacing,
-        "points": sum(sum(cloud.codes.values()) for cloud in splits["train"]),
+        "points": sum(cloud.points for cloud in splits["train"]),
         "channels": [name for name in _CHANNELS if all(name in cloud.channels for cloud in splits["train"])],
+        "sizes": {
+            shard.name: [c.points for c in group] for shard, group in groupby(clouds, attrgetter("shard"))
+        },
         "first_without": {channel: paths[0] for channel, paths in lacking.items() if paths},
     }
     write_json(output, found)
@@ -80,7 +89,7 @@ def _check_labels(splits: dict[str, list[_Summary]], classes: dict[str, list[int
                 raise MidribError(
                     f"{cloud.path}: has no labels, only code 0; label it, or take it out of {split}"
                 )
-        if (clouds or split != "val") and not mapped & counts[split].keys():
+        if (clouds or split == "train") and not mapped & counts[split].keys():
             raise MidribError(
                 f"{clouds[0].path if clouds else description}: no {split} point has a label that is in "
                 f"classes (codes found: {_listed(counts[split])}); label them, or correct {description}"
@@ -112,9 +121,9 @@ def _listed(counts: dict[int, int]) -> str:
 
 def _spacing(clouds: list[_Summary]) -> float:
     """Return the spacing of the cloud that holds the median training point."""
-    positions = (read_table(cloud.shard, cloud.name)["xyz"] for cloud in clouds)
+    positions = (read_table(cloud.shard, cloud.name, ["xyz"])["xyz"] for cloud in clouds)
     spacings = [point_spacing(xyz[has_position(xyz)]) for xyz in positions]
-    sizes = [sum(cloud.codes.values()) for cloud in clouds]
+    sizes = [cloud.points for cloud in clouds]
     spacing = float(np.quantile(spacings, 0.5, weights=sizes, method="inverted_cdf"))
     if spacing == 0:
         raise MidribError(f"{clouds[spacings.index(0)].path}: all its points coincide; check its x, y and z")

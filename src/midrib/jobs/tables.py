@@ -1,32 +1,59 @@
 """Stage results on disk: a folder per shard, with a Parquet file per cloud and the settings beside them."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from midrib.cloud import Table
+from midrib.cloud import Table, rows_of
 from midrib.files import atomic
 from midrib.io.arrow import to_numpy
+from midrib.io.fields import length_of
+from midrib.io.scans import chunk_rows
+
+
+@contextmanager
+def table_writer(folder: Path, cloud: str) -> Iterator[Callable[[Table], None]]:
+    """Yield a function that adds rows. It must be called at least once."""
+    with atomic(folder / f"{cloud}.parquet") as draft, ExitStack() as stack:
+        writer = None
+
+        def add(table: Table) -> None:
+            nonlocal writer
+            rows = pa.table({name: _column(values) for name, values in table.items()})
+            writer = writer or stack.enter_context(
+                pq.ParquetWriter(draft, rows.schema, use_dictionary=False, write_statistics=False)
+            )
+            writer.write_table(rows)
+
+        yield add
 
 
 def write_table(folder: Path, cloud: str, table: Table) -> None:
-    columns = {
-        name: values
-        if values.ndim == 1
-        else pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
-        for name, values in table.items()
-    }
-    with atomic(folder / f"{cloud}.parquet") as draft:
-        pq.write_table(pa.table(columns), draft, use_dictionary=False, write_statistics=False)
+    with table_writer(folder, cloud) as add:
+        for rows in chunk_rows(length_of(table)):
+            add(rows_of(table, rows))
 
 
-def read_table(folder: Path, cloud: str) -> Table:
+def read_table(folder: Path, cloud: str, columns: list[str] | None = None) -> Table:
+    """Read a group of rows at a time, since Arrow's own copy would double the memory."""
     with pq.ParquetFile(folder / f"{cloud}.parquet") as file:
-        table = file.read()
-    return {name: to_numpy(table[name]) for name in table.column_names}
+        table: Table = {}
+        start = 0
+        for index in range(file.num_row_groups):
+            group = file.read_row_group(index, columns)
+            for name in group.column_names:
+                values = to_numpy(group[name])
+                if name not in table:
+                    table[name] = np.empty((file.metadata.num_rows, *values.shape[1:]), values.dtype)
+                table[name][start : start + len(group)] = values
+            start += len(group)
+    return table
 
 
 def clouds_in(folder: Path) -> list[str]:
@@ -36,3 +63,7 @@ def clouds_in(folder: Path) -> list[str]:
 def write_json(path: Path, values: Any) -> None:
     with atomic(path) as draft:
         draft.write_text(json.dumps(values, indent=2) + "\n")
+
+
+def _column(values: np.ndarray) -> Any:
+    return values if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])

@@ -2,26 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import torch
-
+from midrib.cloud import Table
 from midrib.jobs.tables import clouds_in, read_table, write_json
-from midrib.kernels.threads import thread_count
 from midrib.models.contract import Checkpoint, Example
-from midrib.pipeline.classifier import Card, Classifier, scan_of
+from midrib.pipeline.classifier import Classifier, scan_of
 from midrib.pipeline.description import class_indices
 from midrib.pipeline.examples import class_weights, hold_out
+from midrib.pipeline.model_file import Card
 from midrib.pipeline.stages import stages_for
+from midrib.pipeline.suitability import measures, seen_in
 from midrib.report.spreadsheets import write_csv
 
 
 def train(inputs: dict[str, list[str]], job: dict[str, Any], model_path: Path, history_path: Path) -> None:
-    torch.set_num_threads(thread_count())
     card = Card(**job["card"])
-    examples, held_out = (list(_examples(split, inputs, card)) for split in ("train", "val"))
+    measured: list[dict[str, float]] = []
+    examples = list(_examples("train", inputs, card, lambda prepared: measured.append(measures(prepared))))
+    held_out = list(_examples("val", inputs, card, lambda prepared: None))
     weights = class_weights(examples, list(card.classes), card.recipe.training.class_weights, job["weights"])
     if not held_out:
         examples, held_out = hold_out(examples, len(card.classes), card.recipe.spacing)
@@ -29,14 +30,16 @@ def train(inputs: dict[str, list[str]], job: dict[str, Any], model_path: Path, h
     # Not an output of the rule: Snakemake deletes those when a job is killed.
     checkpoint = Checkpoint(model_path.with_name("checkpoint.safetensors"), _stamp(job, examples + held_out))
     write_json(model_path.with_name("settings.json"), job["card"])
-    classifier = Classifier.untrained(card)
+    classifier = Classifier.untrained(card.model_copy(update={"seen": seen_in(measured)}))
     history = classifier.model.fit(examples, held_out, weights, checkpoint)
     classifier.save(model_path)
     write_csv(history_path, list(history[0]), [row.values() for row in history])
     checkpoint.path.unlink()
 
 
-def _examples(split: str, inputs: dict[str, list[str]], card: Card) -> Iterator[Example]:
+def _examples(
+    split: str, inputs: dict[str, list[str]], card: Card, observe: Callable[[Table], None]
+) -> Iterator[Example]:
     for shard, labels_folder in enumerate(map(Path, inputs[f"{split}_labels"])):
         for cloud in clouds_in(labels_folder):
             tables = {
@@ -47,6 +50,7 @@ def _examples(split: str, inputs: dict[str, list[str]], card: Card) -> Iterator[
                 read_table(labels_folder, cloud)["code"][tables["prepare"]["row"]], card.classes
             )
             if (labels >= 0).any():
+                observe(tables["prepare"])
                 yield Example(scan_of(card.recipe, tables), labels)
 
 

@@ -1,7 +1,5 @@
 """Compile the kernels once, before many jobs would each do so."""
 
-import logging
-
 import numpy as np
 
 from midrib.geometry.farthest import farthest_in_tree
@@ -15,14 +13,11 @@ from midrib.geometry.tree import build_tree
 from midrib.kernels.jit import cache_folder
 from midrib.medial.balls import medial_axis
 
-log = logging.getLogger(__name__)
-
 
 def warm_up() -> None:
     done = cache_folder() / "compiled"
     if done.exists() or not done.parent.is_dir():
         return
-    log.info("Compiling the geometry kernels for this machine. This happens once, and takes under a minute.")
     xyz = np.random.default_rng(0).random((500, 3)) * [10, 10, 0.1]
     voxel_sample(xyz, 0.5)
     height_above_ground(xyz, 0.5)

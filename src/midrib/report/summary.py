@@ -9,7 +9,7 @@ _FILES = {
     "report.html": "these scores, the confusion matrix and the learning curves",
     "metrics.csv": "the scores as fractions",
     "predictions/": "the test clouds, labelled",
-    "model.midrib": "the model, for midrib.load_model",
+    "model.midrib": "the model, for midrib predict",
 }
 
 

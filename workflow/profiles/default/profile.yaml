@@ -1,4 +1,5 @@
-# Loaded by itself. Jobs that were killed run again, and training picks up from its checkpoint.
-rerun-incomplete: true
+# Loaded by itself, through the link `profiles` beside the Snakefile.
+cores: all
+rerun-incomplete: true  # jobs that were killed run again, and training picks up from its checkpoint
 resources:
   gpu: 1

@@ -1,0 +1,3 @@
+from midrib.cli import main
+
+main()

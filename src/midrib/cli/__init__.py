@@ -1,0 +1,16 @@
+"""The `midrib` command."""
+
+import signal
+import sys
+
+from midrib.cli.commands import app
+from midrib.errors import ERROR_PREFIX, MidribError
+
+
+def main() -> None:
+    # Unwind when a scheduler asks us to stop, so that no half-written draft is left.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="midrib")
+    except MidribError as error:
+        sys.exit(f"{ERROR_PREFIX}{error}")

@@ -1,0 +1,22 @@
+"""How much memory jobs ask for, so that those which run side by side fit into the machine."""
+
+import psutil
+
+LABELLING_MB = 4000
+_BASE_MB = 600
+# The most measured for each input point, when thinning drops none.
+_BYTES_PER_POINT = {"prepare": 160, "ground": 140, "normals": 280, "medial": 200, "train": 260}
+_BYTES_PER_LOADED_BYTE = 8
+
+
+def stage_mb(stage: str, points: int) -> int:
+    return _BASE_MB + _BYTES_PER_POINT[stage] * points // 10**6
+
+
+def ingest_mb(loaded_bytes: int) -> int:
+    """Return the need for a shard whose largest file of a format that does not stream has this size."""
+    return _BASE_MB + _BYTES_PER_LOADED_BYTE * loaded_bytes // 10**6
+
+
+def machine_mb() -> int:
+    return psutil.virtual_memory().total // 10**6
