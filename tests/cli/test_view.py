@@ -51,8 +51,15 @@ def test_balls_are_shown_at_their_centres(tmp_path):
 )
 def test_refusals(command, files, options, cause):
     midrib.write(TOWN[:9], "few.laz")
-    result = command("view", "guess.laz", *options.split())
+    result = command("view", "guess.laz", "--screenshot", "a.png", *options.split())
     assert result.status == 1 and cause in result.err
+
+
+def test_without_a_screen_it_does_not_wait_for_ever(command, files, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in "DISPLAY", "WAYLAND_DISPLAY":
+        monkeypatch.delenv(name, raising=False)
+    assert "there is no screen" in command("view", "guess.laz").err
 
 
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="there is no virtual screen")

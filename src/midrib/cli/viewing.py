@@ -1,5 +1,7 @@
 """`midrib view`: an Open3D window, with its legend in the terminal."""
 
+import os
+import sys
 from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
@@ -21,11 +23,16 @@ from midrib.report.layers import Layer
 from midrib.report.views import ViewOptions, Views
 from midrib.settings import parse, suggestion
 
+_NO_SCREEN = "there is no screen for a window; save a picture with --screenshot FILE.png, under xvfb-run"
+
 
 def view_file(path: Path, options: dict[str, Any], screenshot: Path | None) -> None:
     chosen = parse(ViewOptions, options, "options")
     if screenshot and screenshot.suffix.lower() != ".png":
         raise MidribError(f"{screenshot}: a screenshot is a PNG; end its name in .png")
+    # Open3D would open a window that nobody can see or close.
+    if sys.platform == "linux" and not (screenshot or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
+        raise MidribError(_NO_SCREEN)
     with reporting():
         layers = Views(path, chosen).layers()
     first = chosen.show or next(iter(layers))
@@ -41,9 +48,7 @@ def _open_window(title: str, layers: dict[str, Callable[[], Layer]], screenshot:
     open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
     window, names = open3d.visualization.VisualizerWithKeyCallback(), cycle(layers)
     if not window.create_window(title, 1280, 800, visible=not screenshot):
-        raise MidribError(
-            "no window can be opened; on a server, use xvfb-run midrib view --screenshot FILE.png"
-        )
+        raise MidribError(_NO_SCREEN)
 
     def show_next(window: Any, reset_view: bool = False) -> None:
         layer = layers[name := next(names)]()
@@ -56,7 +61,7 @@ def _open_window(title: str, layers: dict[str, Callable[[], Layer]], screenshot:
     camera = window.get_view_control()
     camera.set_front([0.35, -0.75, 0.55])
     camera.set_up([0, 0, 1])
-    camera.set_zoom(0.55)
+    camera.set_zoom(0.65)
     if screenshot:
         make_room(screenshot)
         with atomic(screenshot) as draft:

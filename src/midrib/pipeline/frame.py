@@ -13,7 +13,6 @@ from midrib.io.fields import WITHHELD, is_numeric
 from midrib.io.scans import chunk_rows
 from midrib.pipeline.description import Frame
 
-_UNSAID = Frame()
 _DEGREES = Crs("longitude and latitude", "degrees")
 _TALLER_THAN_WIDE = 100  # in degrees and metres, a kilometre of flat land is a thousand times so
 
@@ -38,18 +37,20 @@ def stream_of(source: Cloud | CloudFile) -> Stream:
     )
 
 
-def to_metres(stream: Stream, given: Frame, otherwise: Frame = _UNSAID) -> np.ndarray:
-    """Return the matrix to metres with z up: as it is given, else by the cloud's CRS, else as `otherwise`."""
+def to_metres(stream: Stream, given: Frame, trained: Frame | None = None) -> np.ndarray:
+    """Return the matrix to metres with z up: as it is given, else by the cloud's CRS, else as `trained`."""
+    otherwise = trained or Frame()
     xyz = stream.sample.xyz[has_position(stream.sample.xyz)]
     if len(xyz) == 0:
         return np.eye(3)
     crs = None if given.units else _believable_crs(stream, xyz)
     up = given.up or ("z" if crs else otherwise.up) or "z"
+    is_assumed = crs is None and not given.units
     if crs is None:
         units = given.units or otherwise.units or 1.0
         crs = _DEGREES if units == "degrees" else Crs("given", "plane", units, units)
-    if crs.units != "metres":
-        log.info("%s: taken to be in %s", stream.name, crs.units)
+    if crs.units != "metres" or (is_assumed and trained):
+        log.info("%s: %staken to be in %s", stream.name, "has no CRS, and is " * is_assumed, crs.units)
     return _turn_up(up) @ crs.to_metres(np.median(xyz, axis=0))
 
 

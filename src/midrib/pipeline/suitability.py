@@ -38,13 +38,13 @@ def mismatches(seen: Seen, scene: Scene, sample: Table, spacing: float, points: 
     """Yield a line for each reason to distrust the labels of a cloud, as thinned for the model."""
     if points < _FEWEST_POINTS:
         yield (
-            f"at the model's scale it has only {points} distinct points, too few to show a shape; "
+            f"at the model's scale its distinct points number {points}, too few to show a shape; "
             "check its units, or train on clouds like it"
         )
         return
     if spacing > _SPARSER * seen.spacing[1]:
         yield (
-            f"its points are {spacing:.2g} m apart, and the model learnt from {seen.spacing[1]:.2g} m; "
+            f"its points are {spacing:,.2f} m apart, and the model learnt from {seen.spacing[1]:.2f} m; "
             "check its units, or train on clouds as sparse"
         )
     if not len(sample["xyz"]):
