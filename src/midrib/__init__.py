@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from midrib.io import read as read
     from midrib.io import write as write
     from midrib.medial.balls import medial_axis as medial_axis
+    from midrib.partition.cut_pursuit import cut_pursuit as cut_pursuit
     from midrib.pipeline.classifier import load_model as load_model
     from midrib.pipeline.feature_copy import add_features as add_features
     from midrib.pipeline.labelling import label_file as label_file
@@ -23,6 +24,7 @@ _HOMES = {
     "Cloud": "cloud",
     "MidribError": "errors",
     "add_features": "pipeline.feature_copy",
+    "cut_pursuit": "partition.cut_pursuit",
     "estimate_normals": "geometry.normals",
     "knn": "geometry.neighbours",
     "label_file": "pipeline.labelling",

@@ -1,0 +1,1 @@
+"""Dividing a cloud into parts. Arrays in, arrays out."""
