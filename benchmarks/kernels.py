@@ -13,6 +13,7 @@ from pykdtree.kdtree import KDTree
 import midrib
 from midrib.geometry.farthest import farthest_points
 from midrib.geometry.sampling import inliers, point_spacing, voxel_sample
+from midrib.geometry.shape import shape_features
 
 # pip cannot install masbcpp. These are its times on the airborne cloud, in Y, by initial radius in metres.
 MASBCPP_IN_Y = {20: 10.8, 200: 28.0}
@@ -49,6 +50,12 @@ def normals(xyz: np.ndarray) -> None:
     their_part.estimate_normals(search)
     peers = {"Open3D": lambda: their_part.orient_normals_consistent_tangent_plane(6)}
     compare("Orientation, 100,000 points", 10, lambda: midrib.orient_normals(part, unoriented), peers)
+
+
+def shapes(xyz: np.ndarray, k: int) -> None:
+    starts = np.arange(0, k * len(xyz) + 1, k, dtype=np.uint32)
+    peers = {"pgeof": lambda: pgeof.compute_features(xyz, pgeof.knn_search(xyz, xyz, k)[0].ravel(), starts)}
+    compare(f"Shape features, k = {k}", 2, lambda: shape_features(xyz, k), peers)
 
 
 def thinning(xyz: np.ndarray) -> None:
@@ -90,5 +97,6 @@ if __name__ == "__main__":
         neighbours(cloud, 10)
         neighbours(cloud, 32)
         normals(cloud)
+        shapes(cloud, 32)
         thinning(cloud)
         medial_axis(cloud, y, has_peer=kind == "airborne")
