@@ -1,0 +1,117 @@
+"""What the parts of a partition hold. A partition gives each point an int32 number from 0 to parts − 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from midrib.errors import MidribError
+from midrib.geometry.links import as_links, components
+from midrib.geometry.neighbours import knn
+from midrib.geometry.points import as_points
+
+_ROUNDING = 1e-12  # an eigenvalue below this share of the greatest is zero
+
+
+class Members(NamedTuple):
+    """Part p holds `points[starts[p] : starts[p + 1]]`, in ascending order."""
+
+    starts: np.ndarray  # (parts + 1,) int64
+    points: np.ndarray  # (n,) int32
+
+
+def part_sizes(partition: np.ndarray) -> np.ndarray:
+    """Return the number of points in each part."""
+    if partition.ndim != 1 or partition.dtype.kind != "i":
+        raise MidribError(
+            f"a partition must be one signed integer a point, not {partition.dtype} {partition.shape}"
+        )
+    in_range = partition.min(initial=0) >= 0 and partition.max(initial=-1) < len(partition)
+    if not (in_range and (sizes := np.bincount(partition)).all()):
+        raise MidribError("a partition's parts must be numbered from 0, without gaps")
+    return sizes
+
+
+def part_members(partition: np.ndarray) -> Members:
+    starts = np.r_[0, np.cumsum(part_sizes(partition))]
+    return Members(starts, np.argsort(partition, kind="stable").astype(np.int32))
+
+
+def part_means(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return each part's float64 mean of `values`, which are (n,) or (n, columns)."""
+    sizes = part_sizes(partition)
+    means = np.empty((len(sizes), *values.shape[1:]))
+    for mean, column in zip(_columns(means), _checked_columns(partition, values), strict=True):
+        mean[:] = np.bincount(partition, column) / sizes
+    return means
+
+
+def part_minima(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return _extremes(np.minimum, partition, values)
+
+
+def part_maxima(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return _extremes(np.maximum, partition, values)
+
+
+def part_shapes(partition: np.ndarray, xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each part's centroid and covariance eigenvalues, greatest first. Both are (parts, 3)."""
+    xyz = as_points(xyz)
+    centroids = part_means(partition, xyz)
+    if not np.isfinite(centroids).all():
+        raise MidribError("some coordinates are NaN or infinite; drop those points")
+    offsets = xyz - centroids[partition]
+    rows, columns = np.tril_indices(3)
+    covariances = np.zeros((len(centroids), 3, 3))
+    covariances[:, rows, columns] = part_means(partition, offsets[:, rows] * offsets[:, columns])
+    values = np.linalg.eigvalsh(covariances)[:, ::-1]
+    return centroids, np.where(values > _ROUNDING * values[:, :1], values, 0)
+
+
+def label_histograms(partition: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """Return the counts of each label, (parts, classes). Points labelled -1 are left out."""
+    parts = len(part_sizes(partition))
+    _check_length(partition, labels)
+    if not -1 <= labels.min(initial=0) <= labels.max(initial=0) < classes:
+        raise MidribError(f"labels must be from -1 to {classes - 1}, not {labels.min()} to {labels.max()}")
+    cells = (partition.astype(np.int64) * classes + labels)[labels >= 0]
+    return np.bincount(cells, minlength=parts * classes).reshape(parts, classes)
+
+
+def sheet_partition(xyz: np.ndarray, sheets: np.ndarray, links: np.ndarray | None = None) -> np.ndarray:
+    """Return a partition from one sheet id a point. A point whose id is 0 joins the nearest that has one.
+
+    A sheet touches the surface on two sides. With `links`, each connected piece is a part of its own.
+    """
+    xyz, sheets = as_points(xyz), np.array(sheets)
+    if sheets.shape != (len(xyz),):
+        raise MidribError(f"there are {sheets.shape} sheet ids for {len(xyz)} points; each point needs one")
+    if (known := sheets != 0).any():
+        sheets[~known] = sheets[known][knn(xyz[known], 1, xyz[~known])[0][:, 0]]
+    if links is None:
+        return np.unique(sheets, return_inverse=True)[1].astype(np.int32)
+    links = as_links(links, len(xyz))
+    return components(links.compress(sheets[links[:, 0]] == sheets[links[:, 1]], axis=0), len(xyz))
+
+
+def _extremes(choose: np.ufunc, partition: np.ndarray, values: np.ndarray) -> np.ndarray:
+    extremes = np.empty((len(part_sizes(partition)), *values.shape[1:]), values.dtype)
+    for extreme, column in zip(_columns(extremes), _checked_columns(partition, values), strict=True):
+        extreme[partition] = column
+        choose.at(extreme, partition, column)
+    return extremes
+
+
+def _columns(values: np.ndarray) -> np.ndarray:
+    return np.atleast_2d(values.T)
+
+
+def _checked_columns(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
+    _check_length(partition, values)
+    return _columns(values)
+
+
+def _check_length(partition: np.ndarray, values: np.ndarray) -> None:
+    if len(values) != len(partition):
+        raise MidribError(
+            f"the partition has {len(partition)} points, but there are values for {len(values)}"
+        )
