@@ -26,11 +26,11 @@ def clouds_from_arguments(description: str | None) -> dict[str, np.ndarray]:
     if data is None:
         scenes = {"simulated town": town, "simulated rooms": room}
         return {name: side_by_side(scene(seed).xyz for seed in count()) for name, scene in scenes.items()}
-    return {kind: million(data, name) for kind, name in DATASETS.items()}
+    return {kind: training_million(data / name) for kind, name in DATASETS.items()}
 
 
-def million(data: Path, dataset: str) -> np.ndarray:
-    return side_by_side(midrib.read(path).xyz for path in cycle(sorted((data / dataset / "train").iterdir())))
+def training_million(dataset: Path) -> np.ndarray:
+    return side_by_side(midrib.read(path).xyz for path in cycle(sorted((dataset / "train").iterdir())))
 
 
 def side_by_side(scans: Iterable[np.ndarray]) -> np.ndarray:

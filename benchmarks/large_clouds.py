@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import laspy
 import numpy as np
-from harness import million, yardstick
+from harness import training_million, yardstick
 
 import midrib
 
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--agreement", type=float, default=4, metavar="MILLIONS", help="0 leaves it out")
     arguments = parser.parse_args()
     scan = next((arguments.data / "ahn" / "train").iterdir())
-    y = yardstick(million(arguments.data, "ahn"))
+    y = yardstick(training_million(arguments.data / "ahn"))
     print(f"Y is {y:.2f} s. OpenPointClass was not run; {OPEN_POINT_CLASS_Y} Y a million points stands in.\n")
     print("| Million points | Seconds | Per million | Times as fast | Peak GB |\n|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as name:
