@@ -8,6 +8,7 @@ min_version("9.19")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/geometry.smk"
+include: "workflow/rules/regions.smk"
 include: "workflow/rules/learning.smk"
 include: "workflow/rules/labelling.smk"
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from midrib.io import read as read
     from midrib.io import write as write
     from midrib.medial.balls import medial_axis as medial_axis
-    from midrib.partition.cut_pursuit import cut_pursuit as cut_pursuit
     from midrib.medial.sheets import medial_sheets as medial_sheets
+    from midrib.partition.cut_pursuit import cut_pursuit as cut_pursuit
     from midrib.pipeline.classifier import load_model as load_model
     from midrib.pipeline.feature_copy import add_features as add_features
     from midrib.pipeline.labelling import label_file as label_file

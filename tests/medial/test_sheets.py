@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 import midrib
 from midrib.kernels import threads
-from midrib.medial.graphs import SheetGraph, adjacency_graph, flip_graph, sheet_clusters
+from midrib.medial.graphs import adjacency_graph, flip_graph
 from midrib.medial.sheets import Sheets
 from midrib.simulate import town
 
@@ -160,22 +160,6 @@ def test_flips_count_the_points_between_two_sheets():
     assert (edges.tolist(), counts.tolist()) == ([[1, 2], [1, 3]], [2, 1])
 
 
-def test_clusters_follow_strong_links_that_are_not_flips():
-    sheets = Sheets(np.array([0, 1, 2, 3]), np.array([4, 5, 0, 0]))
-    adjacency = SheetGraph(np.array([[1, 3], [1, 5], [2, 3], [4, 5]]), np.array([21, 99, 20, 30]))
-    assert np.array(sheet_clusters(sheets, adjacency, flip_graph(sheets))).tolist() == [
-        [0, 1, 2, 1],
-        [3, 3, 0, 0],
-    ]
-
-
-def test_the_sheets_of_a_house_form_one_cluster():
-    atoms = midrib.medial_axis(*extruded(GABLED_HOUSE)[:2], 20)
-    sheets = midrib.medial_sheets(atoms)
-    clusters = sheet_clusters(sheets, adjacency_graph(atoms, sheets), flip_graph(sheets))
-    assert np.bincount(clusters.interior)[1:].max() > 0.99 * np.count_nonzero(sheets.interior)
-
-
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("shape", [(0, 1, 1), (1, 1, 1), (50, 1, 1), (9, 9, 1)])
 @pytest.mark.parametrize("step", [0, 1])
@@ -185,8 +169,7 @@ def test_points_lines_and_planes_have_no_sheets(method, shape, step):
     sheets = midrib.medial_sheets(atoms, method)
     adjacency, flips = adjacency_graph(atoms, sheets), flip_graph(sheets)
     assert adjacency.edges.shape == flips.edges.shape == (0, 2)
-    for result in sheets, sheet_clusters(sheets, adjacency, flips):
-        np.testing.assert_array_equal(result, np.zeros((2, len(xyz))))
+    np.testing.assert_array_equal(sheets, np.zeros((2, len(xyz))))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from torch.nn import functional
 
 from midrib.models.contract import Scan
-from midrib.models.pointnet2 import layers
+from midrib.models import shared_layers
 from midrib.models.pointnet2.architecture import architecture
 from midrib.models.pointnet2.batch import make_batch
 from midrib.models.pointnet2.network import Network, _drop_out
@@ -28,7 +28,7 @@ def used_network(grouping):
     torch.manual_seed(0)
     network = Network(architecture(grouping, 0.2, 8, 0.25), 5, 4, dropout=0)
     for norm in network.modules():
-        if isinstance(norm, layers.FoldedNorm):
+        if isinstance(norm, shared_layers.FoldedNorm):
             norm.weight.data.normal_(0.8, 1), norm.bias.data.normal_(0.2, 0.2)
             norm.mean.normal_(0, 0.1), norm.variance.uniform_(0.2, 1)
     return network
@@ -80,7 +80,7 @@ def assert_same_values_and_gradients(module, ours, plain):
 
 @pytest.mark.parametrize("grouping", GROUPINGS)
 def test_the_network_is_the_published_function(grouping, monkeypatch):
-    monkeypatch.setattr(layers, "_CHUNK_NUMBERS", 2000)
+    monkeypatch.setattr(shared_layers, "_CHUNK_NUMBERS", 2000)
     network = used_network(grouping).eval()
     batch = make_batch(blocks(600, 333), network.architecture, CPU)
     assert_same_values_and_gradients(network, network(batch), plain_forward(network, batch))

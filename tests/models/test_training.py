@@ -5,7 +5,7 @@ import torch
 from midrib.errors import MidribError
 from midrib.models import trainer
 from midrib.models.blocks import core_of, covering_blocks
-from midrib.models.contract import Checkpoint, Example, Scan
+from midrib.models.contract import Checkpoint, Example, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.pointnet2.model import PointNet2
 from midrib.models.settings import PointNet2Settings, TrainingSettings
@@ -30,10 +30,7 @@ def fitted(steps=8, seed=0, grouping="single_scale", checkpoint=None, train=None
     model = PointNet2(
         settings,
         TrainingSettings(steps=steps, batch_size=2, learning_rate=learning_rate),
-        np.array(["scalar"]),
-        2,
-        0.1,
-        seed,
+        Task(np.array(["scalar"]), 2, 0.1, seed),
     )
     history = model.fit([train or floor_and_wall(0)], [floor_and_wall(1)], np.ones(2), checkpoint)
     return model, history

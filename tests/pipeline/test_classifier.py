@@ -13,10 +13,11 @@ from safetensors.numpy import save_file
 import midrib
 from midrib.models.contract import Example
 from midrib.pipeline.auto import Survey, resolve
-from midrib.pipeline.classifier import Classifier, scan_of
+from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.frame import ingested
 from midrib.pipeline.model_file import Card
 from midrib.pipeline.recipe import Recipe
+from midrib.pipeline.scans import scan_of
 from midrib.pipeline.stages import walk
 from midrib.simulate import TOWN_CLASSES, town
 
@@ -32,8 +33,8 @@ def model():
     )
     card = Card(recipe=recipe, classes={name: [code] for code, name in enumerate(TOWN_CLASSES)}, frame={})
     cloud = town(0, 24)
-    tables = walk(recipe, ingested(cloud, np.eye(3)))
-    examples = [Example(scan_of(recipe, tables), cloud.labels[tables["prepare"]["row"]])]
+    tables = walk(recipe, {"ingest": ingested(cloud, np.eye(3))})
+    examples = [Example(scan_of(recipe, tables)[0], cloud.labels[tables["prepare"]["row"]])]
     classifier = Classifier.untrained(card)
     classifier.model.fit(examples, examples, np.ones(6))
     return classifier

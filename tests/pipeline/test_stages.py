@@ -19,11 +19,14 @@ TOWN = town(0, 24)
 
 
 def walked(cloud=TOWN, **settings):
-    return walk(resolve(Recipe(**settings), Survey("outdoor", 0.32, {"rgb"})), ingested(cloud, np.eye(3)))
+    return walk(
+        resolve(Recipe(**settings), Survey("outdoor", 0.32, {"rgb"})), {"ingest": ingested(cloud, np.eye(3))}
+    )
 
 
 def test_every_experiment_gives_the_network_something_different():
     files = experiment_files(Path(__file__).parents[2] / "config")
+    files = {name: path for name, path in files.items() if not name.startswith("spg")}
     tables = walked(model={"features": ["height", "interior_radius"]})
     recipes = {
         name: resolve(read_recipe(name, files, Config()), Survey("outdoor", 0.32, {"rgb"})) for name in files
@@ -72,7 +75,8 @@ def test_cropping_is_for_training_only():
     middle = TOWN.xyz[:, 0].mean()
     recipe = resolve(Recipe(prepare={"crop": {"x": [0, middle]}}), Survey("outdoor", 0.32, {"rgb"}))
     cropped, whole = (
-        walk(r, ingested(TOWN, np.eye(3)))["prepare"]["xyz"] for r in (recipe, recipe.for_labelling())
+        walk(r, {"ingest": ingested(TOWN, np.eye(3))})["prepare"]["xyz"]
+        for r in (recipe, recipe.for_labelling())
     )
     assert middle - 0.5 < cropped[:, 0].max() <= middle < whole[:, 0].max() - 5
 

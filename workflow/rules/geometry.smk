@@ -63,3 +63,19 @@ rule medial:
         job=ask(Plan.stage_job, "key", stage="medial"),
     script:
         "../../scripts/stage.py"
+
+
+rule shape:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="shape")),
+    output:
+        directory(STAGES + "shape/{key}/{shard}"),
+    log:
+        LOGS + "shape/{key}/{shard}.log",
+    threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="shape"),
+    params:
+        job=ask(Plan.stage_job, "key", stage="shape"),
+    script:
+        "../../scripts/stage.py"

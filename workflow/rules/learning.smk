@@ -14,7 +14,7 @@ rule train:
     threads: 8
     resources:
         gpu=1,
-        mem_mb=ask(Plan.train_memory),
+        mem_mb=ask(Plan.pooled_memory, stage="train"),
     params:
         job=ask(Plan.train_job, "key"),
     script:
@@ -63,6 +63,6 @@ rule evaluate:
     log:
         LOGS + "evaluate/{experiment}.log",
     params:
-        job=ask(Plan.evaluate_job, "experiment"),
+        job=ask(Plan.evaluate_job),
     script:
         "../../scripts/evaluate.py"

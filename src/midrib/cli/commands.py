@@ -86,10 +86,10 @@ def features(
     cores: Cores = None,
     quiet: Quiet = False,
 ) -> None:
-    """Copy a cloud with its normals and medial balls.
+    """Copy a cloud with its normals, medial balls and sheets.
 
     Adds nx, ny, nz, height_above_ground and, for the interior and the exterior ball of each point, its
-    radius, separation angle, bisector and validity. Lengths are metres.
+    radius, separation angle, bisector, validity, sheet and cluster. Lengths are metres.
     """
     options = _options(locals(), "file", "out")
     from midrib.cli.copying import write_features
@@ -195,7 +195,8 @@ def run(context: Context) -> None:
 def view(
     file: File,
     show: Annotated[
-        str | None, Option(metavar="LAYER", help="labels, colour, errors, balls, height, or any field.")
+        str | None,
+        Option(metavar="LAYER", help="labels, colour, errors, balls, sheets, height, or any field."),
     ] = None,
     truth: Annotated[Path | None, Option(help="The same points with their true labels, for errors.")] = None,
     model: Annotated[Path | None, Option(help="A model, for class names and merged codes.")] = None,
@@ -206,7 +207,7 @@ def view(
     label_field: LabelField = None,
     columns: Columns = None,
 ) -> None:
-    """Look at labels, errors or medial balls in 3D.
+    """Look at labels, errors, medial balls or sheets in 3D.
 
     The space bar goes to the next layer. Needs Open3D: pip install 'midrib[view]'.
     """

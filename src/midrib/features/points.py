@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from midrib.cloud import Table
-from midrib.medial.atoms import Balls
+from midrib.features.tables import Tables, balls_of
+from midrib.medial.atoms import RADIUS_IN_SPACINGS, Atoms
 
 # How augmentation treats a feature: vectors turn with the points, and places move with them too.
 Kind = Literal["scalar", "sensor", "colour", "vector", "place"]
@@ -17,15 +17,16 @@ class Feature(NamedTuple):
     kind: Kind
     width: int
     stage: str
-    compute: Callable[[dict[str, Table], float], np.ndarray]  # from results by stage, and the point spacing
+    compute: Callable[[Tables, float], np.ndarray]  # from results by stage, and the point spacing
     channels: tuple[str, ...] = ()
+    span: float = 1.0  # of its usual values; a partition divides by this
 
 
-def _rgb(tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _rgb(tables: Tables, spacing: float) -> np.ndarray:
     return tables["prepare"]["rgb"]
 
 
-def _intensity(tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _intensity(tables: Tables, spacing: float) -> np.ndarray:
     """Scale by the cloud's own range, since every sensor and supplier has another."""
     intensity = tables["prepare"]["intensity"]
     of_whole_cloud = tables.get("whole", {}).get("intensity", ())
@@ -33,66 +34,69 @@ def _intensity(tables: dict[str, Table], spacing: float) -> np.ndarray:
     return np.clip((intensity - low) / (high - low or 1), 0, 1.5)
 
 
-def _returns(tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _returns(tables: Tables, spacing: float) -> np.ndarray:
     number, total = tables["prepare"]["return_number"], tables["prepare"]["number_of_returns"]
     return np.column_stack([np.clip(number, 1, 4), np.clip(total, 1, 4), number < total])
 
 
-def _height(tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _height(tables: Tables, spacing: float) -> np.ndarray:
     """Give the height at four scales, so that a kerb and a storey are both plain to see."""
     return np.tanh(tables["ground"]["height"][:, None] / np.array([1, 4, 16, 64], np.float32) / spacing)
 
 
-def _normal(tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _shape(name: str, tables: Tables, spacing: float) -> np.ndarray:
+    return tables["shape"][name]
+
+
+def _normal(tables: Tables, spacing: float) -> np.ndarray:
     return tables["normals"]["normal"]
 
 
-def balls_of(tables: dict[str, Table], side: str) -> Balls:
-    direction = tables["normals"]["normal"] * np.float32(1 if side == "exterior" else -1)
-    medial = tables["medial"]
-    return Balls(tables["prepare"]["xyz"], direction, medial[f"{side}_radius"], medial[f"{side}_touched"])
-
-
-def _radius(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _radius(side: str, tables: Tables, spacing: float) -> np.ndarray:
     return np.log1p(balls_of(tables, side).radius / spacing)
 
 
-def _separation(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _separation(side: str, tables: Tables, spacing: float) -> np.ndarray:
     return balls_of(tables, side).separation
 
 
-def _bisector(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _bisector(side: str, tables: Tables, spacing: float) -> np.ndarray:
     return balls_of(tables, side).bisector
 
 
-def _spokes(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _spokes(side: str, tables: Tables, spacing: float) -> np.ndarray:
     """Compress their length as the radius is, or the largest balls would drown the rest."""
     balls = balls_of(tables, side)
     return balls.spokes * (_radius(side, tables, spacing) / balls.radius)[:, None, None]
 
 
-def _centre(side: str, tables: dict[str, Table], spacing: float) -> np.ndarray:
+def _centre(side: str, tables: Tables, spacing: float) -> np.ndarray:
     return -balls_of(tables, side).spokes[:, 0]
 
+
+SHAPE = "linearity", "planarity", "scattering", "verticality"
+MEDIAL_MEASURES = tuple(f"{side}_{measure}" for side in Atoms._fields for measure in ("radius", "separation"))
+_LARGEST_RADIUS = float(np.log1p(RADIUS_IN_SPACINGS))
 
 FEATURES = {
     "rgb": Feature("colour", 3, "prepare", _rgb, ("rgb",)),
     "intensity": Feature("sensor", 1, "prepare", _intensity, ("intensity",)),
-    "returns": Feature("sensor", 3, "prepare", _returns, ("return_number", "number_of_returns")),
+    "returns": Feature("sensor", 3, "prepare", _returns, ("return_number", "number_of_returns"), span=3),
     "height": Feature("scalar", 4, "ground", _height),
-    "normal": Feature("vector", 3, "normals", _normal),
+    "normal": Feature("vector", 3, "normals", _normal, span=2),
+    **{name: Feature("scalar", 1, "shape", partial(_shape, name)) for name in SHAPE},
 }
-for _side in "interior", "exterior":
+for _side in Atoms._fields:
     FEATURES |= {
-        f"{_side}_radius": Feature("scalar", 1, "medial", partial(_radius, _side)),
-        f"{_side}_separation": Feature("scalar", 1, "medial", partial(_separation, _side)),
-        f"{_side}_bisector": Feature("vector", 3, "medial", partial(_bisector, _side)),
-        f"{_side}_spokes": Feature("vector", 6, "medial", partial(_spokes, _side)),
+        f"{_side}_radius": Feature("scalar", 1, "medial", partial(_radius, _side), span=_LARGEST_RADIUS),
+        f"{_side}_separation": Feature("scalar", 1, "medial", partial(_separation, _side), span=180),
+        f"{_side}_bisector": Feature("vector", 3, "medial", partial(_bisector, _side), span=2),
+        f"{_side}_spokes": Feature("vector", 6, "medial", partial(_spokes, _side), span=2 * _LARGEST_RADIUS),
         f"{_side}_centre": Feature("place", 3, "medial", partial(_centre, _side)),
     }
 
 
-def point_features(names: list[str], tables: dict[str, Table], spacing: float) -> np.ndarray:
+def point_features(names: list[str], tables: Tables, spacing: float) -> np.ndarray:
     """Return the named features of a prepared cloud, side by side: finite, or NaN if their channel is absent.
 
     For a tile, `tables["whole"]` is a sample of all the cloud's prepared points.
@@ -105,6 +109,12 @@ def point_features(names: list[str], tables: dict[str, Table], spacing: float) -
             values = feature.compute(tables, spacing).reshape(-1, feature.width).astype(np.float32)
             columns[:, end - feature.width : end] = np.nan_to_num(values, copy=False, posinf=0, neginf=0)
     return columns
+
+
+def column_factors(names: list[str], weights: dict[str, float]) -> np.ndarray:
+    """Return the factors that give each feature's columns a range of about its weight."""
+    factors = [weights.get(name, 1) / FEATURES[name].span for name in names]
+    return np.repeat(factors, [FEATURES[name].width for name in names]).astype(np.float32)
 
 
 def column_kinds(names: list[str]) -> np.ndarray:

@@ -12,11 +12,9 @@ from midrib.kernels.lanes import WIDTH
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, cross, plus, times, unit
 
-SHAPE_FEATURES = "linearity", "planarity", "scattering", "verticality"
-
 
 def shape_features(xyz: np.ndarray, k: int = 46) -> np.ndarray:
-    """Return the `SHAPE_FEATURES`, (n, 4) float32, of each point's `k` neighbours, itself included.
+    """Return the linearity, planarity, scattering and verticality of `k` neighbours, the point included.
 
     The first three sum to one. Verticality is 0 on floors, about 0.7 on walls and 1 on poles. All four are
     zero where the neighbours coincide.
@@ -24,7 +22,7 @@ def shape_features(xyz: np.ndarray, k: int = 46) -> np.ndarray:
     if k < 3:
         raise MidribError(f"k must be at least 3 to tell a plane from a line, not {k}")
     points = localised(xyz)
-    features = np.empty((len(points), len(SHAPE_FEATURES)), np.float32)
+    features = np.empty((len(points), 4), np.float32)
     if len(points):
         tree = build_tree(points)
         in_parallel(_describe_leaves, len(tree.leaves), tree, min(k, len(points)), features)

@@ -10,6 +10,7 @@ from midrib.evaluation.metrics import confusion_matrix, mean_iou, metrics_rows
 from midrib.files import atomic
 from midrib.jobs.tables import clouds_in, read_table
 from midrib.pipeline.description import class_indices
+from midrib.pipeline.model_file import read_model
 from midrib.report.page import Results, render
 from midrib.report.spreadsheets import read_csv, write_csv
 
@@ -17,7 +18,8 @@ log = logging.getLogger(__name__)
 
 
 def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
-    classes = job["card"]["classes"]
+    card = read_model(inputs["model"])[0]
+    classes = card.classes
     names, confusion = list(classes), np.zeros((len(classes), len(classes)), np.int64)
     for shard in map(Path, inputs["labels"]):
         for cloud in clouds_in(shard):
@@ -33,7 +35,7 @@ def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
         folder.name,
         job["simulated"],
         job["source"],
-        job["card"],
+        card.model_dump(mode="json", exclude_unset=True),
         rows,
         confusion,
         history,

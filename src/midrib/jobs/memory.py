@@ -5,7 +5,18 @@ import psutil
 LABELLING_MB = 4000
 _BASE_MB = 600
 # The most measured for each input point, when thinning drops none.
-_BYTES_PER_POINT = {"prepare": 160, "ground": 140, "normals": 280, "medial": 200, "train": 260}
+_BYTES_PER_POINT = {
+    "prepare": 160,
+    "ground": 140,
+    "normals": 280,
+    "medial": 200,
+    "shape": 120,
+    "sheets": 600,
+    "sheet_graph": 900,
+    "partition": 900,
+    "graph": 900,
+    "train": 260,
+}
 _BYTES_PER_LOADED_BYTE = 8
 
 

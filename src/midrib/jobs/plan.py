@@ -19,9 +19,9 @@ from midrib.jobs.memory import ingest_mb, stage_mb
 from midrib.jobs.source_hash import source_hash
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
-from midrib.pipeline.description import SPLITS, Frame
+from midrib.pipeline.description import SPLITS, Frame, Split
 from midrib.pipeline.recipe import Recipe, ResolvedRecipe
-from midrib.pipeline.stages import STAGES, channels_for, module_of, stages_for
+from midrib.pipeline.stages import STAGES, channels_for, model_reads, module_of, stages_for
 
 Values = dict[str, Any]
 
@@ -68,7 +68,8 @@ class Plan:
 
     def stage_inputs(self, stage: str, key: str, shard: str) -> dict[str, str]:
         recipe = self._recipe_with(stage, key)
-        return {name: self._result(name, recipe, shard) for name in STAGES[stage].reads}
+        inputs = {name: self._result(name, recipe, shard) for name in STAGES[stage].reads(recipe)}
+        return inputs | (self._strength(recipe) if stage == "partition" else {})
 
     def stage_job(self, stage: str, key: str) -> Values:
         return {
@@ -77,14 +78,30 @@ class Plan:
             "code": source_hash(module_of(stage), "midrib.jobs.tables"),
         }
 
-    def train_inputs(self, key: str) -> dict[str, list[str]]:
-        recipe, inputs = self._recipe_with("train", key), {}
-        for split in "train", "val":
-            shards = self.dataset.shards_of(split)
-            inputs[f"{split}_labels"] = [self._labels(shard) for shard in shards]
-            for stage in stages_for(recipe):
-                inputs[f"{split}_{stage}"] = [self._result(stage, recipe, shard) for shard in shards]
-        return inputs
+    def strength_inputs(self, key: str) -> dict[str, list[str]]:
+        recipe = self._recipe_with("partition", key)
+        return self._results(STAGES["partition"].reads(recipe), recipe, "train")
+
+    def strength_job(self, key: str) -> Values:
+        return self.stage_job("partition", key) | {"code": source_hash("midrib.jobs.strength")}
+
+    def partition_report_inputs(self, experiment: str) -> Values:
+        recipe = self.resolved(experiment)
+        if not recipe.has_graph:
+            raise MidribError(f"{experiment}: its model has no partition; ask for one such as spg")
+        atoms = ["normals", "medial"] * (recipe.learn_on == "atoms")
+        return self._to_learn_from(["ingest", "prepare", "sheets", "partition", *atoms], recipe)
+
+    def partition_report_job(self, experiment: str) -> Values:
+        return {
+            "classes": self.description.classes,
+            "learn_on": self.resolved(experiment).learn_on,
+            "code": source_hash("midrib.jobs.partition_report"),
+        }
+
+    def train_inputs(self, key: str) -> Values:
+        recipe = self._recipe_with("train", key)
+        return self._to_learn_from(model_reads(recipe), recipe) | self._strength(recipe)
 
     def train_job(self, key: str) -> Values:
         return self._training(self._recipe_with("train", key)) | {"code": source_hash("midrib.jobs.train")}
@@ -109,11 +126,12 @@ class Plan:
             "labels": [self._labels(shard) for shard in self.dataset.shards_of("test")],
             "predicted": str(self.results / "stages" / "predict" / experiment),
             "history": str(self.results / experiment / "history.csv"),
+            "model": str(self.results / experiment / "model.midrib"),
+            "beside": [str(self.results / experiment / "partition.csv")] * self.recipe(experiment).has_graph,
         }
 
-    def evaluate_job(self, experiment: str) -> Values:
+    def evaluate_job(self) -> Values:
         return {
-            "card": self._training(self.resolved(experiment))["card"],
             "source": self.description.source,
             "simulated": self.description.simulated is not None,
             "code": source_hash("midrib.jobs.evaluate", "midrib.report.*"),
@@ -126,9 +144,10 @@ class Plan:
     def stage_memory(self, stage: str, shard: str) -> int:
         return stage_mb(stage, max(self._surveyed()["sizes"].get(shard, [0])))
 
-    def train_memory(self) -> int:
+    def pooled_memory(self, stage: str) -> int:
+        """Return the need of a job that holds all training and validation clouds."""
         sizes = self._surveyed()["sizes"]
-        return stage_mb("train", sum(sum(sizes.get(s, [])) for s in self.dataset.shards_of("train", "val")))
+        return stage_mb(stage, sum(sum(sizes.get(s, [])) for s in self.dataset.shards_of("train", "val")))
 
     def resolved(self, experiment: str) -> ResolvedRecipe:
         """Return an experiment's recipe for this dataset, which must have been surveyed."""
@@ -174,13 +193,37 @@ class Plan:
         }
         return {"card": card, "weights": self.description.weights}
 
+    def _to_learn_from(self, stages: list[str], recipe: ResolvedRecipe) -> Values:
+        inputs = {}
+        for split in SPLITS[:2]:
+            inputs[f"{split}_labels"] = [self._labels(shard) for shard in self.dataset.shards_of(split)]
+            inputs |= {f"{split}_{name}": each for name, each in self._results(stages, recipe, split).items()}
+        return inputs
+
+    def _results(self, stages: list[str], recipe: ResolvedRecipe, split: Split) -> dict[str, list[str]]:
+        shards = self.dataset.shards_of(split)
+        return {stage: [self._result(stage, recipe, shard) for shard in shards] for stage in stages}
+
+    def _strength(self, recipe: ResolvedRecipe) -> dict[str, str]:
+        """Return the file with the partition's strength, if that has to be found."""
+        if not recipe.has_graph or (recipe.partition.method, recipe.partition.strength) != (
+            "cut_pursuit",
+            "auto",
+        ):
+            return {}
+        key = self._key("partition", recipe.for_labelling())
+        return {"strength": str(self.results / "stages" / "strength" / key / "found.json")}
+
     def _key(self, stage: str, recipe: ResolvedRecipe) -> str:
         if stage == "ingest":
             return self._ingest_key
         if stage == "train":
             return _key([self._training(recipe), self._ingest_key])
         return _key(
-            [STAGES[stage].settings(recipe), *(self._key(name, recipe) for name in STAGES[stage].reads)]
+            [
+                STAGES[stage].settings(recipe),
+                *(self._key(name, recipe) for name in STAGES[stage].reads(recipe)),
+            ]
         )
 
     def _result(self, stage: str, recipe: ResolvedRecipe, shard: str) -> str:

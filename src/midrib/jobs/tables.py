@@ -60,6 +60,25 @@ def clouds_in(folder: Path) -> list[str]:
     return sorted(path.stem for path in folder.glob("*.parquet"))
 
 
+def clouds_of(folders: dict[str, list[str]]) -> Iterator[tuple[str, dict[str, Table]]]:
+    """Yield each cloud's name and tables, from every stage's folder of each shard."""
+    for shard in zip(*folders.values(), strict=True):
+        for cloud in clouds_in(Path(shard[0])):
+            yield (
+                cloud,
+                {
+                    stage: read_table(Path(folder), cloud)
+                    for stage, folder in zip(folders, shard, strict=True)
+                },
+            )
+
+
+def of_split(inputs: dict[str, Any], split: str) -> dict[str, list[str]]:
+    """Return a job's inputs that are named `<split>_<stage>`, by stage."""
+    prefix = f"{split}_"
+    return {name.removeprefix(prefix): inputs[name] for name in inputs if name.startswith(prefix)}
+
+
 def write_json(path: Path, values: Any) -> None:
     with atomic(path) as draft:
         draft.write_text(json.dumps(values, indent=2) + "\n")

@@ -2,27 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from midrib.cloud import Table
-from midrib.jobs.tables import clouds_in, read_table, write_json
+import numpy as np
+
+from midrib.jobs.tables import clouds_of, of_split, write_json
 from midrib.models.contract import Checkpoint, Example
-from midrib.pipeline.classifier import Classifier, scan_of
+from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.description import class_indices
 from midrib.pipeline.examples import class_weights, hold_out
 from midrib.pipeline.model_file import Card
-from midrib.pipeline.stages import stages_for
+from midrib.pipeline.scans import scan_of
 from midrib.pipeline.suitability import measures, seen_in
 from midrib.report.spreadsheets import write_csv
+from midrib.settings import merged
 
 
-def train(inputs: dict[str, list[str]], job: dict[str, Any], model_path: Path, history_path: Path) -> None:
-    card = Card(**job["card"])
-    measured: list[dict[str, float]] = []
-    examples = list(_examples("train", inputs, card, lambda prepared: measured.append(measures(prepared))))
-    held_out = list(_examples("val", inputs, card, lambda prepared: None))
+def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history_path: Path) -> None:
+    found = {"partition": json.loads(Path(inputs["strength"]).read_text())} if "strength" in inputs else {}
+    card = Card(**merged(job["card"], {"recipe": found}))
+    (examples, measured), (held_out, _) = (_examples(of_split(inputs, s), card) for s in ("train", "val"))
     weights = class_weights(examples, list(card.classes), card.recipe.training.class_weights, job["weights"])
     if not held_out:
         examples, held_out = hold_out(examples, len(card.classes), card.recipe.spacing)
@@ -37,27 +37,22 @@ def train(inputs: dict[str, list[str]], job: dict[str, Any], model_path: Path, h
     checkpoint.path.unlink()
 
 
-def _examples(
-    split: str, inputs: dict[str, list[str]], card: Card, observe: Callable[[Table], None]
-) -> Iterator[Example]:
-    for shard, labels_folder in enumerate(map(Path, inputs[f"{split}_labels"])):
-        for cloud in clouds_in(labels_folder):
-            tables = {
-                name: read_table(Path(inputs[f"{split}_{name}"][shard]), cloud)
-                for name in stages_for(card.recipe)
-            }
-            labels = class_indices(
-                read_table(labels_folder, cloud)["code"][tables["prepare"]["row"]], card.classes
-            )
-            if (labels >= 0).any():
-                observe(tables["prepare"])
-                yield Example(scan_of(card.recipe, tables), labels)
+def _examples(inputs: dict[str, list[str]], card: Card) -> tuple[list[Example], list[dict[str, float]]]:
+    """Return the clouds that have something to learn from, and their measures."""
+    examples, measured = [], []
+    for _, tables in clouds_of(inputs):
+        labels = class_indices(tables.pop("labels")["code"][tables["prepare"]["row"]], card.classes)
+        if (labels >= 0).any():
+            measured.append(measures(tables["prepare"]))
+            scan, sites = scan_of(card.recipe, tables)
+            examples.append(Example(scan, labels[sites.owners]))
+    return examples, measured
 
 
 def _stamp(job: dict[str, Any], examples: list[Example]) -> str:
     """Hash the settings, the code and the data: a checkpoint is only good for all three."""
     digest = hashlib.sha256(json.dumps(job).encode())
     for scan, labels in examples:
-        for array in *scan, labels:
-            digest.update(array.ravel().data)
+        for array in scan.points, scan.features, *(scan.graph or ()), labels:
+            digest.update(np.ravel(array).data)
     return digest.hexdigest()

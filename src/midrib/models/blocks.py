@@ -21,14 +21,12 @@ class BlockSampler:
         shares = np.sqrt([len(rows) for rows in self.by_class])
         self.shares = shares / shares.sum()
 
-    def draw(self, rng: np.random.Generator) -> tuple[Example, np.ndarray]:
-        """Return an example and the rows of a block in it, nearest to the centre first."""
+    def draw(self, rng: np.random.Generator) -> tuple[int, np.ndarray]:
+        """Return the index of an example and the rows of a block in it, nearest to the centre first."""
         row = rng.choice(self.by_class[rng.choice(len(self.shares), p=self.shares)])
-        index = np.searchsorted(self.starts, row, side="right") - 1
+        index = int(np.searchsorted(self.starts, row, side="right")) - 1
         example = self.examples[index]
-        return example, nearest_to(
-            self.trees[index], example.scan.points[row - self.starts[index]], self.size
-        )
+        return index, nearest_to(self.trees[index], example.scan.points[row - self.starts[index]], self.size)
 
 
 def shuffled_by(ids: np.ndarray) -> np.ndarray:

@@ -8,11 +8,28 @@ import numpy as np
 History = list[dict[str, float]]
 
 
+class Task(NamedTuple):
+    """What a model is built for."""
+
+    kinds: np.ndarray  # of each column of point features
+    classes: int
+    spacing: float
+    seed: int
+    edge_kinds: np.ndarray = np.empty(0, str)
+
+
+class Graph(NamedTuple):
+    parts: np.ndarray  # (n,) the part of each point
+    edges: np.ndarray  # (m, 2) source and target parts, sorted by target
+    edge_features: np.ndarray  # (m, columns) float32
+
+
 class Scan(NamedTuple):
     """A prepared cloud, as a model sees it. Labels travel apart."""
 
     points: np.ndarray  # (n, 3) float32 metres about a local origin
     features: np.ndarray  # (n, columns) float32; outside training, a column that is not known is NaN
+    graph: Graph | None = None  # for a model of regions
 
 
 class Example(NamedTuple):

@@ -11,6 +11,13 @@ _AUTO_CONTRAST_SHARE = 0.2
 _STATISTICS_ROWS = 200_000
 
 
+def random_turn(rng: np.random.Generator) -> np.ndarray:
+    """Return a turn about z, mirrored half of the time."""
+    angle, mirror = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.array([[cos * mirror, -sin * mirror, 0], [sin, cos, 0], [0, 0, 1]], np.float32)
+
+
 class Inputs:
     def __init__(self, kinds: np.ndarray, spacing: float, colour_drop: float) -> None:
         self.kinds, self.spacing, self.colour_drop = kinds, spacing, colour_drop
@@ -28,8 +35,14 @@ class Inputs:
             np.where(deviation > 1e-6, deviation, 1).astype("f4"),
         )
 
-    def block(self, scan: Scan, rows: np.ndarray, rng: np.random.Generator | None = None) -> Scan:
-        """Return the rows about the first of them, augmented if there is an `rng`."""
+    def block(
+        self,
+        scan: Scan,
+        rows: np.ndarray,
+        rng: np.random.Generator | None = None,
+        turn: np.ndarray | None = None,
+    ) -> Scan:
+        """Return the rows about the first of them. With an `rng` they are augmented, and turned at random."""
         points, features = scan.points[rows], scan.features[rows]
         centre, typical = points[0], points[len(points) // 2]
         # About a far stray, float32 would blur all the other points.
@@ -39,16 +52,15 @@ class Inputs:
         for columns in self._triples("place"):
             features[:, columns] += points
         if rng is not None:
-            points = self._move(points, features, rng)
+            points = self._move(points, features, random_turn(rng) if turn is None else turn, rng)
             self._recolour(features, rng)
         standard = (features - self.mean) / self.deviation
         standard[:, np.isnan(standard[0])] = 0
         return Scan(points, standard)
 
-    def _move(self, points: np.ndarray, features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        angle, mirror = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])
-        cos, sin = np.cos(angle), np.sin(angle)
-        turn = np.array([[cos * mirror, -sin * mirror, 0], [sin, cos, 0], [0, 0, 1]], np.float32)
+    def _move(
+        self, points: np.ndarray, features: np.ndarray, turn: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
         for columns in self._triples("vector", "place"):
             features[:, columns] = features[:, columns] @ turn
         jitter = rng.standard_normal(points.shape, np.float32) * (_JITTER_IN_SPACINGS * self.spacing)

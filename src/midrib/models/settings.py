@@ -1,6 +1,6 @@
 """The settings of the models and of their training. Reading them does not import torch."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -23,6 +23,26 @@ class PointNet2Settings(Settings):
     block_points: Count = "auto"
     """Points that the network sees at once."""
     dropout: Share = 0.5
+    """The share of the head's inputs dropped in training."""
+
+
+class SpgSettings(Settings):
+    name: Literal["spg"]
+    features: list[str] = Field(default=["colour", "height", "shape"], min_length=1)
+    """What the embedding is told about each point."""
+    part_points: Count = "auto"
+    """Points sampled from each superpoint."""
+    width: Positive = "auto"
+    """The size of the hidden layers, relative to the published network."""
+    transformer: bool | Literal["auto"] = "auto"
+    """Learn to turn and stretch each superpoint in x and y before it is embedded."""
+    iterations: Annotated[int, Field(ge=0)] | Literal["auto"] = "auto"
+    """Rounds of messages along the superedges."""
+    filters: Literal["vector", "matrix"] = "vector"
+    """What a superedge multiplies its message by."""
+    block_parts: Count = "auto"
+    """Superpoints in a training block."""
+    dropout: Share = 0.2
     """The share of the head's inputs dropped in training."""
 
 

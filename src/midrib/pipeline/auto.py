@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from midrib.cloud import Scene
 from midrib.errors import MidribError
-from midrib.features.points import FEATURES
+from midrib.features.points import FEATURES, SHAPE
 from midrib.medial.atoms import RADIUS_IN_SPACINGS
 from midrib.pipeline.recipe import Budget, Recipe, ResolvedRecipe
 
@@ -20,39 +20,47 @@ class Survey(NamedTuple):
 
 
 class _Budget(NamedTuple):
-    width: float
-    neighbours: int
-    block_points: int
+    model: dict[str, Any]
     learning_rate: float
     steps: tuple[int, int]  # for the smallest and the largest training sets
-    finest_voxel: dict[str, float]  # metres; on denser points, a block would see too little of the scene
 
 
-_BUDGETS: dict[Budget, _Budget] = {
-    "quick": _Budget(0.5, 16, 2048, 0.005, (800, 2400), {"outdoor": 0.16, "indoor": 0.05}),
-    "paper": _Budget(1.0, 32, 24_000, 0.01, (20_000, 20_000), {"outdoor": 0.08, "indoor": 0.04}),
+_BUDGETS: dict[tuple[str, Budget], _Budget] = {
+    ("pointnet2", "quick"): _Budget(
+        {"width": 0.5, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)
+    ),
+    ("pointnet2", "paper"): _Budget(
+        {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, (20_000, 20_000)
+    ),
+    ("spg", "quick"): _Budget(
+        {"width": 0.5, "part_points": 16, "block_parts": 128, "iterations": 4, "transformer": False},
+        0.005,
+        (800, 2400),
+    ),
+    ("spg", "paper"): _Budget(
+        {"width": 1.0, "part_points": 128, "block_parts": 512, "iterations": 10, "transformer": True},
+        0.005,
+        (20_000, 20_000),
+    ),
 }
+# Metres. On denser points, a block would see too little of the scene.
+_FINEST_VOXELS = {"quick": {"outdoor": 0.16, "indoor": 0.05}, "paper": {"outdoor": 0.08, "indoor": 0.04}}
 _POINTS_PER_STEP = 300
 _BALL_IN_SPACINGS = 4
 _COARSEST_VOXEL_IN_SPACINGS = 8
 
 
 def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
-    budget, voxel = _BUDGETS[recipe.budget], recipe.prepare.voxel
+    """Fill in all but the partition's strength, which takes a job of its own."""
+    budget, voxel = _BUDGETS[recipe.model.name, recipe.budget], recipe.prepare.voxel
     if voxel == "auto":
-        voxel = _clip(
-            budget.finest_voxel[survey.scene], survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing
-        )
+        finest = _FINEST_VOXELS[recipe.budget][survey.scene]
+        voxel = _clip(finest, survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing)
     spacing = max(survey.spacing, voxel, recipe.prepare.min_distance)
-    automatic: dict[str, dict[str, float]] = {
+    automatic: dict[str, dict[str, Any]] = {
         "prepare": {"voxel": voxel},
         "medial": {"radius": RADIUS_IN_SPACINGS * spacing},
-        "model": {
-            "radius": _BALL_IN_SPACINGS * spacing,
-            "width": budget.width,
-            "neighbours": budget.neighbours,
-            "block_points": budget.block_points,
-        },
+        "model": {"radius": _BALL_IN_SPACINGS * spacing, **budget.model},
         "training": {
             "steps": _clip(round(survey.points // _POINTS_PER_STEP, -2), *budget.steps),
             "learning_rate": budget.learning_rate,
@@ -60,8 +68,17 @@ def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     }
     values: dict[str, Any] = recipe.model_dump()
     for group, settings in automatic.items():
-        values[group] |= {key: value for key, value in settings.items() if values[group][key] == "auto"}
-    values["model"]["features"] = _with_colour(recipe.model.features, {*survey.channels})
+        values[group] |= {key: value for key, value in settings.items() if values[group].get(key) == "auto"}
+
+    groups = _groups({*survey.channels})
+    for group in ("model", "partition") if recipe.has_graph else ("model",):
+        names = [name for each in values[group]["features"] for name in groups.get(each, [each])]
+        if not names:
+            raise MidribError(f"{group}.features: the training clouds share no sensor channel; add 'height'")
+        values[group]["features"] = list(dict.fromkeys(names))
+    weights = recipe.partition.weights
+    shared = {name: weights[group] for group, names in groups.items() if group in weights for name in names}
+    values["partition"]["weights"] = shared | {name: weights[name] for name in weights if name not in groups}
     return ResolvedRecipe(**values, scene=survey.scene, spacing=spacing)
 
 
@@ -69,13 +86,9 @@ def _clip(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
 
 
-def _with_colour(features: list[str], channels: set[str]) -> list[str]:
-    """Replace `colour` by RGB, or else by the other sensor channels."""
+def _groups(channels: set[str]) -> dict[str, list[str]]:
+    """Return the names that stand for several features. `colour` is RGB, or else the other channels."""
     sensed = [
         name for name, feature in FEATURES.items() if feature.channels and channels >= {*feature.channels}
     ]
-    colour = ["rgb"] if "rgb" in sensed else sensed
-    names = [name for feature in features for name in (colour if feature == "colour" else [feature])]
-    if not names:
-        raise MidribError("model.features: the training clouds share no sensor channel; add 'height'")
-    return list(dict.fromkeys(names))
+    return {"colour": ["rgb"] if "rgb" in sensed else sensed, "shape": [*SHAPE]}

@@ -1,7 +1,7 @@
 """A trained model with its recipe and classes, and how it goes through a cloud."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -12,20 +12,19 @@ import numpy as np
 
 from midrib.cloud import Cloud, Table
 from midrib.errors import MidribError
-from midrib.features.points import column_kinds, point_features
-from midrib.geometry.points import localised
-from midrib.models.contract import Model, Scan
+from midrib.models.contract import Model
 from midrib.models.pointnet2.model import PointNet2
+from midrib.models.spg.model import SuperpointGraph
 from midrib.pipeline.frame import Stream, stream_of, to_metres
 from midrib.pipeline.model_file import Card, damaged, read_model, write_model
 from midrib.pipeline.options import Prediction
-from midrib.pipeline.recipe import ResolvedRecipe
+from midrib.pipeline.scans import scan_of, task_of
 from midrib.pipeline.stages import channels_for, reach_of, walk
 from midrib.pipeline.suitability import Seen, mismatches
 from midrib.pipeline.tiles import Tiles
 from midrib.settings import parse
 
-MODELS = {"pointnet2": PointNet2}
+MODELS: dict[str, Callable[..., Model]] = {"pointnet2": PointNet2, "spg": SuperpointGraph}
 _DENSER = 0.7  # in spacing; a cloud that is still this dense after the recipe's thinning is thinned more
 
 log = logging.getLogger(__name__)
@@ -39,11 +38,8 @@ class Classifier:
     @classmethod
     def untrained(cls, card: Card) -> "Classifier":
         recipe = card.recipe
-        kinds = column_kinds(recipe.model.features)
-        kind = MODELS[recipe.model.name]
-        return cls(
-            card, kind(recipe.model, recipe.training, kinds, len(card.classes), recipe.spacing, recipe.seed)
-        )
+        model = MODELS[recipe.model.name](recipe.model, recipe.training, task_of(recipe, len(card.classes)))
+        return cls(card, model)
 
     @property
     def classes(self) -> dict[str, list[int]]:
@@ -111,18 +107,14 @@ class Classifier:
 
     def _predict_tile(self, whole: Table, points: Table, wanted: np.ndarray) -> Table:
         recipe, ids = self.card.recipe.for_tiles(), points.pop("row")
-        tables = walk(recipe, points) | {"whole": whole}
-        rows = tables["prepare"]["row"]
-        rows_wanted = rows[wanted[rows]]
-        probabilities = self.model.predict_proba(scan_of(recipe, tables), wanted[rows], ids[rows])
-        return {"xyz": points["xyz"][rows_wanted], "probabilities": probabilities}
-
-
-def scan_of(recipe: ResolvedRecipe, tables: dict[str, Table]) -> Scan:
-    """Return what the model sees of a cloud, in training and in use alike."""
-    return Scan(
-        localised(tables["prepare"]["xyz"]), point_features(recipe.model.features, tables, recipe.spacing)
-    )
+        tables = walk(recipe, {"ingest": points, "whole": whole})
+        rows, (scan, sites) = tables["prepare"]["row"], scan_of(recipe, tables)
+        wanted, ids = wanted[rows], ids[rows]
+        probabilities = self.model.predict_proba(scan, wanted[sites.owners], ids[sites.owners])
+        return {
+            "xyz": points["xyz"][rows[wanted]],
+            "probabilities": sites.carried_back(probabilities, wanted),
+        }
 
 
 def load_model(path: str | Path) -> Classifier:

@@ -1,16 +1,24 @@
 """A recipe: every setting of an experiment."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
 from midrib.cloud import Scene
+from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import FEATURES
-from midrib.models.settings import PointNet2Settings, TrainingSettings
+from midrib.features.tables import Domain
+from midrib.models.settings import PointNet2Settings, SpgSettings, TrainingSettings
 from midrib.settings import Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
 Budget = Literal["quick", "paper"]
+
+_POINT_FEATURES = ["colour", "shape", *FEATURES]
+_MODEL_SETTINGS: dict[str, type[PointNet2Settings | SpgSettings]] = {
+    "pointnet2": PointNet2Settings,
+    "spg": SpgSettings,
+}
 
 
 class Crop(Settings):
@@ -55,6 +63,67 @@ class MedialSettings(Settings):
     """A ball stops before a later contact with a smaller separation angle."""
 
 
+class ShapeSettings(Settings):
+    k: int = Field(default=20, ge=3)
+    """Points in each neighbourhood, the point itself included."""
+
+
+class SheetSettings(Settings):
+    method: Literal["combined", "bisector", "separation", "overlap"] = "combined"
+    """What neighbouring balls of one sheet must have in common."""
+    k: int = Field(default=10, ge=1)
+    """Neighbours of each ball, by their centres."""
+    bisector_deg: Degrees = 20.0
+    separation_deg: Degrees = 20.0
+    parallel_deg: Degrees = 150.0
+    """Balls left over with a greater separation lie between parallel walls, and need no like bisectors."""
+    overlap: float = Field(default=1.2, gt=0)
+    """Balls of one cluster have radii that sum to this many times the distance between them."""
+    min_count: int = Field(default=10, ge=1)
+    """Fewer balls are no sheet."""
+
+
+class PartitionSettings(Settings):
+    method: Literal["cut_pursuit", "sheets"] = "cut_pursuit"
+    features: list[str] = Field(default=["shape", "colour", "height"], min_length=1)
+    """What should be nearly constant within a part."""
+    weights: dict[str, NonNegativeFloat] = Field(default={})
+    """Factors on some of those features."""
+    k: int = Field(default=10, ge=1)
+    """Neighbours that each point is linked to."""
+    sheet_weight: float = Field(default=0.0, ge=0)
+    """Added to the weight of a link within one interior sheet."""
+    strength: Length = "auto"
+    """The price of cutting a link. `auto` finds the one that gives the training clouds parts of `size`."""
+    size: float = Field(default=40, ge=1)
+    """The mean number of points in a part."""
+    min_size: int = Field(default=1, ge=1)
+    """Smaller parts join a neighbour."""
+
+    @model_validator(mode="after")
+    def _check_features(self) -> Self:
+        _check_names([*self.features, *self.weights], _POINT_FEATURES)
+        return self
+
+
+class GraphSettings(Settings):
+    adjacency: Literal["neighbours", "delaunay", "sheets"] = "neighbours"
+    """Which parts a superedge joins."""
+    features: list[str] = Field(default=["geometry"], min_length=1)
+    """What the network is told about each superedge."""
+
+    @model_validator(mode="after")
+    def _check_features(self) -> Self:
+        _check_names(self.features, list(EDGE_FEATURES))
+        return self
+
+
+def _check_names(features: list[str], known: list[str]) -> None:
+    for name in features:
+        if name not in known:
+            raise ValueError(f"unknown feature '{name}'; {suggestion(name, known)}")
+
+
 class Recipe(Settings):
     budget: Budget = "quick"
     """Fills in the network's size and the length of its training."""
@@ -63,17 +132,29 @@ class Recipe(Settings):
     prepare: PrepareSettings = PrepareSettings()
     normals: NormalSettings = NormalSettings()
     medial: MedialSettings = MedialSettings()
-    model: PointNet2Settings = PointNet2Settings()
+    shape: ShapeSettings = ShapeSettings()
+    sheets: SheetSettings = SheetSettings()
+    learn_on: Domain = "surface"
+    """Or on the medial `atoms`, whose labels are then carried back to the surface."""
+    partition: PartitionSettings = PartitionSettings()
+    graph: GraphSettings = GraphSettings()
+    model: PointNet2Settings | SpgSettings = PointNet2Settings()
     training: TrainingSettings = TrainingSettings()
 
-    @field_validator("model")
+    @field_validator("model", mode="before")
     @classmethod
-    def _name_unknown_features(cls, model: PointNet2Settings) -> PointNet2Settings:
-        known = ["colour", *FEATURES]
-        for name in model.features:
-            if name not in known:
-                raise ValueError(f"unknown feature '{name}'; {suggestion(name, known)}")
+    def _choose_by_name(cls, values: Any) -> Any:
+        """Left to itself, pydantic would report a fault once for every kind of model."""
+        name = str(values.get("name") or "pointnet2") if isinstance(values, dict) else "pointnet2"
+        if name not in _MODEL_SETTINGS:
+            raise ValueError(f"unknown model '{name}'; {suggestion(name, list(_MODEL_SETTINGS))}")
+        model = _MODEL_SETTINGS[name].model_validate(values)
+        _check_names(model.features, _POINT_FEATURES)
         return model
+
+    @property
+    def has_graph(self) -> bool:
+        return isinstance(self.model, SpgSettings)
 
 
 class ResolvedRecipe(Recipe):

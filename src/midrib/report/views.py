@@ -15,6 +15,7 @@ from midrib.io import CloudFile
 from midrib.io.fields import CONFIDENCE, is_numeric
 from midrib.medial.atoms import Atoms
 from midrib.medial.balls import medial_axis
+from midrib.medial.sheets import medial_sheets, pooled
 from midrib.pipeline.description import Frame, class_indices
 from midrib.pipeline.frame import ingested, stream_of, to_metres
 from midrib.pipeline.model_file import read_model
@@ -63,7 +64,7 @@ class Views:
                 and name in ("intensity", CONFIDENCE, self.options.show)
             ):
                 layers[name] = partial(by_value, xyz, values)
-        layers["balls"] = self._balls
+        layers |= {"balls": self._balls, "sheets": self._sheets}
         return {name: cache(layer) for name, layer in layers.items()}
 
     @cached_property
@@ -72,9 +73,15 @@ class Views:
 
     def _balls(self) -> Layer:
         """The centres of the balls that shrank, by their radius in metres."""
-        centres = np.concatenate([side.centre[side.valid] for side in self._atoms])
-        radii = np.concatenate([side.radius[side.valid] for side in self._atoms])
-        return beside_surface(by_value(centres, radii), self.xyz)
+        return beside_surface(
+            by_value(pooled(self._atoms, "centre"), pooled(self._atoms, "radius")), self.xyz
+        )
+
+    def _sheets(self) -> Layer:
+        """The centres of the balls that are in a sheet, in a colour for each sheet."""
+        ids = np.stack(medial_sheets(self._atoms))[np.stack([balls.valid for balls in self._atoms])]
+        layer = by_class(pooled(self._atoms, "centre")[ids > 0], ids[ids > 0], {})
+        return beside_surface(layer._replace(legend={}), self.xyz)
 
     def _errors(self) -> Layer:
         other = self._open(Path(str(self.options.truth)), self.options)

@@ -1,64 +1,104 @@
 """The table of stages. The workflow walks it through files, and a loaded model walks it in memory.
 
 A stage is the function `run` of the module of its name. It takes the results of the stages that it reads,
-and its settings, and returns a table with a row per prepared point.
+and its settings, and returns a table: for a graph with a row per edge, otherwise with one per point.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from midrib.cloud import Table
+from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import FEATURES
-
-if TYPE_CHECKING:
-    from midrib.pipeline.recipe import ResolvedRecipe
+from midrib.features.tables import Tables
+from midrib.pipeline.recipe import ResolvedRecipe
 
 
 class Stage(NamedTuple):
-    reads: tuple[str, ...]
-    settings: Callable[["ResolvedRecipe"], dict[str, Any]]
-    reach: Callable[["ResolvedRecipe"], float] = lambda recipe: 0  # metres around a point that bear on it
+    reads: Callable[[ResolvedRecipe], list[str]]
+    settings: Callable[[ResolvedRecipe], dict[str, Any]]
+    reach: Callable[[ResolvedRecipe], float] = lambda recipe: 0  # metres around a point that bear on it
+
+
+_ATOMS = ["prepare", "normals", "medial"]
+
+
+def _reads_for(recipe: ResolvedRecipe, features: Iterable[str], *others: str) -> list[str]:
+    """Return the stages that give the recipe's sites these features."""
+    stages = {"prepare", *(FEATURES[name].stage for name in features), *others}
+    if recipe.learn_on == "atoms" or "medial" in stages:
+        stages.update(_ATOMS)
+    return [name for name in STAGES if name in stages]
+
+
+def _signal_features(recipe: ResolvedRecipe) -> list[str]:
+    return recipe.partition.features if recipe.has_graph and recipe.partition.method == "cut_pursuit" else []
+
+
+def _partition_reads(recipe: ResolvedRecipe) -> list[str]:
+    uses_sheets = recipe.partition.method == "sheets" or recipe.partition.sheet_weight
+    return _reads_for(recipe, _signal_features(recipe), *["sheets"] * bool(uses_sheets))
+
+
+def _graph_reads(recipe: ResolvedRecipe) -> list[str]:
+    features = [name for edge in recipe.graph.features for name in EDGE_FEATURES[edge].point_features]
+    by_sheets = ["medial", "sheets", "sheet_graph"] * (recipe.graph.adjacency == "sheets")
+    return _reads_for(recipe, features, "partition", *by_sheets)
+
+
+def _on_sites(recipe: ResolvedRecipe) -> dict[str, Any]:
+    return {"learn_on": recipe.learn_on, "spacing": recipe.spacing}
 
 
 # Each comes after those that it reads. `ingest` is the cloud itself.
-STAGES = {
-    "prepare": Stage(("ingest",), lambda recipe: recipe.prepare.model_dump(mode="json")),
+STAGES: dict[str, Stage] = {
+    "prepare": Stage(lambda recipe: ["ingest"], lambda recipe: recipe.prepare.model_dump(mode="json")),
     "ground": Stage(
-        ("prepare",),
+        lambda recipe: ["prepare"],
         lambda recipe: {"scene": recipe.scene, "spacing": recipe.spacing},
         lambda recipe: 32 if recipe.scene == "outdoor" else 4,
     ),
+    "shape": Stage(lambda recipe: ["prepare"], lambda recipe: recipe.shape.model_dump()),
     "normals": Stage(
-        ("prepare",),
+        lambda recipe: ["prepare"],
         lambda recipe: {"scene": recipe.scene, **recipe.normals.model_dump()},
         lambda recipe: 56 * recipe.spacing,
     ),
     "medial": Stage(
-        ("prepare", "normals"),
+        lambda recipe: ["prepare", "normals"],
         lambda recipe: recipe.medial.model_dump(),
         lambda recipe: 2 * float(recipe.medial.radius),
     ),
+    "sheets": Stage(lambda recipe: _ATOMS, lambda recipe: recipe.sheets.model_dump()),
+    "sheet_graph": Stage(lambda recipe: [*_ATOMS, "sheets"], lambda recipe: {}),
+    "partition": Stage(_partition_reads, lambda recipe: _on_sites(recipe) | recipe.partition.model_dump()),
+    "graph": Stage(_graph_reads, lambda recipe: _on_sites(recipe) | recipe.graph.model_dump()),
 }
 
 
-def stages_for(recipe: "ResolvedRecipe") -> list[str]:
-    """Return the stages that the recipe's features need, in order."""
-    needed = {"prepare", *(FEATURES[name].stage for name in recipe.model.features)}
+def model_reads(recipe: ResolvedRecipe) -> list[str]:
+    return _reads_for(recipe, recipe.model.features, *["partition", "graph"] * recipe.has_graph)
+
+
+def stages_for(recipe: ResolvedRecipe, wanted: Iterable[str] | None = None) -> list[str]:
+    """Return, in order, the wanted stages and those that they need. By default the model's are wanted."""
+    needed = set(wanted or model_reads(recipe))
     for name in reversed(STAGES):
         if name in needed:
-            needed.update(STAGES[name].reads)
+            needed.update(STAGES[name].reads(recipe))
     return [name for name in STAGES if name in needed]
 
 
-def channels_for(recipe: "ResolvedRecipe") -> list[str]:
+def channels_for(recipe: ResolvedRecipe) -> list[str]:
     """Return the channels that a cloud must carry."""
-    channels = [channel for name in recipe.model.features for channel in FEATURES[name].channels]
+    features = *recipe.model.features, *_signal_features(recipe)
+    channels = [channel for name in features for channel in FEATURES[name].channels]
     from_file = recipe.normals.orientation == "file" and "normals" in stages_for(recipe)
-    return [*channels, "normal"] if from_file else channels
+    return list(dict.fromkeys(channels + ["normal"] * from_file))
 
 
-def reach_of(recipe: "ResolvedRecipe") -> float:
+def reach_of(recipe: ResolvedRecipe) -> float:
     return max(STAGES[stage].reach(recipe) for stage in stages_for(recipe))
 
 
@@ -66,13 +106,13 @@ def module_of(stage: str) -> str:
     return f"{__name__}.{stage}"
 
 
-def run_stage(stage: str, tables: dict[str, Table], settings: dict[str, Any]) -> Table:
-    return import_module(module_of(stage)).run(*(tables[name] for name in STAGES[stage].reads), **settings)
+def run_stage(stage: str, tables: Tables, settings: dict[str, Any]) -> Table:
+    return import_module(module_of(stage)).run(tables, **settings)
 
 
-def walk(recipe: "ResolvedRecipe", ingested: Table) -> dict[str, Table]:
-    """Run a recipe's stages in memory, and return each one's result."""
-    tables = {"ingest": ingested}
-    for stage in stages_for(recipe):
+def walk(recipe: ResolvedRecipe, tables: Tables, wanted: Iterable[str] | None = None) -> Tables:
+    """Run a recipe's stages in memory, from the table `ingest`, and return each one's result."""
+    tables = dict(tables)
+    for stage in stages_for(recipe, wanted):
         tables[stage] = run_stage(stage, tables, STAGES[stage].settings(recipe))
     return tables

@@ -1,8 +1,9 @@
 """Each point's height above the ground."""
 
 from midrib.cloud import Scene, Table
+from midrib.features.tables import Tables
 from midrib.geometry.ground import height_above_ground
 
 
-def run(prepare: Table, *, scene: Scene, spacing: float) -> Table:
-    return {"height": height_above_ground(prepare["xyz"], spacing, scene)}
+def run(tables: Tables, *, scene: Scene, spacing: float) -> Table:
+    return {"height": height_above_ground(tables["prepare"]["xyz"], spacing, scene)}

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from midrib.cloud import Table, has_position, rows_of
+from midrib.features.tables import Tables
 from midrib.geometry.sampling import SAME_PLACE, inliers, spaced_sample, voxel_sample
 from midrib.io.fields import WITHHELD
 
 
 def run(
-    ingest: Table,
+    tables: Tables,
     *,
     crop: dict[str, Any] | None,
     voxel: float,
@@ -18,6 +19,7 @@ def run(
     outliers: dict[str, Any] | None,
     noise: float,
 ) -> Table:
+    ingest = tables["ingest"]
     xyz = ingest["xyz"]
     wanted = has_position(xyz) & ~ingest.get(WITHHELD, np.False_)
     for axis, name in enumerate("xyz"):

@@ -1,0 +1,3 @@
+# Superpoint Graph, with a partition by shape, colour and height.
+model:
+  name: spg

@@ -1,0 +1,5 @@
+# Ceccarelli's partition 6 (Table 5.13): shape, and both separation angles.
+partition:
+  features: [shape, interior_separation, exterior_separation]
+model:
+  name: spg

@@ -1,0 +1,6 @@
+# Ceccarelli's partition 9 (Table 5.13): shape, with stronger links within an interior sheet.
+partition:
+  features: [shape]
+  sheet_weight: 1
+model:
+  name: spg

@@ -1,0 +1,95 @@
+"""What all networks do alike: learn from blocks of a cloud, and label a cloud block by block."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from midrib.kernels.threads import thread_count, thread_map
+from midrib.models.contract import Checkpoint, History
+from midrib.models.inputs import Inputs
+from midrib.models.settings import TrainingSettings
+from midrib.models.trainer import best_device, torch_threads, train
+
+log = logging.getLogger(__name__)
+
+_BATCHES_PER_THREAD = 8
+
+
+class BlockNetwork:
+    title: str
+
+    def __init__(
+        self,
+        build: Callable[[], nn.Module],
+        inputs: Inputs,
+        training: TrainingSettings,
+        classes: int,
+        seed: int,
+    ) -> None:
+        self.inputs, self.training, self.classes, self.seed = inputs, training, classes, seed
+        self.device = best_device()
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            self.network = build().to(self.device)
+
+    def save(self) -> dict[str, np.ndarray]:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
+        return weights | {"inputs.mean": self.inputs.mean, "inputs.deviation": self.inputs.deviation}
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        self.inputs.mean = arrays["inputs.mean"].reshape(self.inputs.mean.shape)
+        self.inputs.deviation = arrays["inputs.deviation"].reshape(self.inputs.deviation.shape)
+        self.network.load_state_dict({name: torch.tensor(arrays[name]) for name in self.network.state_dict()})
+
+    def _train(
+        self,
+        draw_batch: Callable[[np.random.Generator], tuple[Any, np.ndarray]],
+        validate: Callable[[], float],
+        class_weights: np.ndarray,
+        checkpoint: Checkpoint | None,
+    ) -> History:
+        def with_tensor_labels(rng: np.random.Generator) -> tuple[Any, Tensor]:
+            batch, labels = draw_batch(rng)
+            return batch, torch.from_numpy(labels.astype(np.int64)).to(self.device)
+
+        log.info("Training %s on %s, with %d threads", self.title, self.device.type.upper(), thread_count())
+        weights = torch.tensor(class_weights, dtype=torch.float32, device=self.device)
+        with torch_threads(thread_count()):
+            return train(
+                self.network, with_tensor_labels, validate, weights, self.training, self.seed, checkpoint
+            )
+
+    def _run(
+        self, blocks: Iterable[tuple[Any, np.ndarray]], batch_of: Callable[[list[Any]], Any], batch_size: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield the rows of each block, which is a cloud and rows in it, and their class probabilities."""
+
+        def run_batch(group: list[tuple[Any, np.ndarray]]) -> list[tuple[np.ndarray, np.ndarray]]:
+            with torch.inference_mode():
+                parts = self.network(batch_of(group)).softmax(dim=1).cpu().split([len(r) for _, r in group])
+            return [(rows, part.numpy()) for (_, rows), part in zip(group, parts, strict=True)]
+
+        self.network.eval()
+        waiting = iter(blocks)
+        batches = iter(lambda: list(islice(waiting, max(1, batch_size))), [])
+        while several := list(islice(batches, _BATCHES_PER_THREAD * thread_count())):
+            with torch_threads(1):  # A batch for each thread is faster than all threads on each batch.
+                results = thread_map(run_batch, several)
+            yield from chain.from_iterable(results)
+
+    def _blended(self, results: Iterable[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarray:
+        """Average overlapping blocks, trusting each the more the nearer a row is to its centre.
+
+        The share that label smoothing spread over all classes is taken off. Rows in no block are 0.
+        """
+        totals = np.zeros((count, self.classes), np.float32)
+        for rows, probabilities in results:
+            totals[rows] += probabilities * np.linspace(1, 0.05, len(rows), dtype=np.float32)[:, None] ** 2
+        totals -= totals.sum(axis=1, keepdims=True) * (self.training.label_smoothing / self.classes)
+        totals.clip(0, out=totals)
+        return totals / totals.sum(axis=1, keepdims=True).clip(1e-30)

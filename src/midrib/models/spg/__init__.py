@@ -1,0 +1,1 @@
+"""Superpoint Graph (Landrieu and Simonovsky 2018)."""

@@ -1,0 +1,97 @@
+"""Superpoint Graph behind the model contract."""
+
+from functools import partial
+
+import numpy as np
+
+from midrib.evaluation.metrics import confusion_matrix, mean_iou
+from midrib.models.block_network import BlockNetwork
+from midrib.models.blocks import BlockSampler, covering_blocks, shuffled_by
+from midrib.models.contract import Checkpoint, Example, History, Scan, Task
+from midrib.models.inputs import Inputs
+from midrib.models.settings import SpgSettings, TrainingSettings
+from midrib.models.spg.batch import SUMMARIES, Batcher, Superpoints
+from midrib.models.spg.network import Batch, Network
+from midrib.partition.regions import label_histograms
+from midrib.progress import track
+
+_LABELLING_PARTS, _LABELLING_CORE = 2048, 0.8
+_LABELS_PER_PART = 8
+_SIZE_EXPONENT = 0.5  # a part's share of the loss grows with its points, but so that small objects count too
+_REACH_IN_SPACINGS = 64
+
+
+class SuperpointGraph(BlockNetwork):
+    title = "Superpoint Graph"
+
+    def __init__(self, settings: SpgSettings, training: TrainingSettings, task: Task) -> None:
+        self.block_parts, self.reach = int(settings.block_parts), _REACH_IN_SPACINGS * task.spacing
+        inputs = Inputs(task.kinds, task.spacing, training.colour_drop)
+        self.batcher = Batcher(inputs, task.edge_kinds, int(settings.part_points))
+        build = partial(Network, settings, 3 + len(task.kinds), SUMMARIES, len(task.edge_kinds), task.classes)
+        super().__init__(build, inputs, training, task.classes, task.seed)
+
+    def fit(
+        self,
+        train_examples: list[Example],
+        val_examples: list[Example],
+        class_weights: np.ndarray,
+        checkpoint: Checkpoint | None = None,
+    ) -> History:
+        clouds, held_out = (
+            [Superpoints(scan, shuffled_by(np.arange(len(labels)))) for scan, labels in examples]
+            for examples in (train_examples, val_examples)
+        )
+        self.inputs.fit([cloud.scan for cloud in clouds])
+        self.batcher.fit([cloud.graph for cloud in clouds])
+        by_part = [
+            self._by_part(cloud, labels) for cloud, (_, labels) in zip(clouds, train_examples, strict=True)
+        ]
+        sampler = BlockSampler(by_part, self.block_parts)
+
+        def draw_batch(rng: np.random.Generator) -> tuple[Batch, np.ndarray]:
+            """Each label is that of a random point, so a mixed part learns its mixture."""
+            blocks, picks, labels, start = [], [], [], 0
+            for index, parts in (sampler.draw(rng) for _ in range(self.training.batch_size)):
+                cloud = clouds[index]
+                shares = cloud.sizes[parts] ** _SIZE_EXPONENT
+                picked = rng.choice(len(parts), _LABELS_PER_PART * len(parts), p=shares / shares.sum())
+                blocks.append((cloud, parts))
+                picks.append(start + picked)
+                labels.append(train_examples[index].labels[cloud.sample(parts[picked], 1, rng)[:, 0]])
+                start += len(parts)
+            return self.batcher.batch(blocks, self.device, np.concatenate(picks), rng), np.concatenate(labels)
+
+        def validate() -> float:
+            confusion = np.zeros((self.classes, self.classes), np.int64)
+            for cloud, (_, labels) in zip(held_out, val_examples, strict=True):
+                guesses = self._label(cloud, labels >= 0).argmax(axis=1)
+                confusion += confusion_matrix(labels, guesses[cloud.graph.parts], self.classes)
+            return mean_iou(confusion)
+
+        return self._train(draw_batch, validate, class_weights, checkpoint)
+
+    def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        cloud = Superpoints(scan, shuffled_by(ids))
+        return self._label(cloud, wanted)[cloud.graph.parts[wanted]]
+
+    def save(self) -> dict[str, np.ndarray]:
+        return super().save() | {"edges.scale": self.batcher.edge_scale}
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        super().load(arrays)
+        self.batcher.edge_scale = arrays["edges.scale"].reshape(self.batcher.edge_scale.shape)
+
+    def _by_part(self, cloud: Superpoints, labels: np.ndarray) -> Example:
+        """Return the parts as points with their commonest labels, to draw blocks of them."""
+        counts = label_histograms(cloud.graph.parts, labels, self.classes)
+        return Example(Scan(cloud.centroids, counts), np.where(counts.any(axis=1), counts.argmax(axis=1), -1))
+
+    def _label(self, cloud: Superpoints, wanted: np.ndarray) -> np.ndarray:
+        """Return the probabilities of at least those parts that have a wanted point."""
+        is_wanted = np.bincount(cloud.graph.parts[wanted], minlength=len(cloud.sizes)) > 0
+        order = shuffled_by(np.arange(len(is_wanted)))
+        cover = covering_blocks(cloud.centroids, _LABELLING_PARTS, order[is_wanted[order]], _LABELLING_CORE)
+        blocks = [(cloud, parts) for parts in cover]
+        results = self._run(blocks, partial(self.batcher.batch, device=self.device), 1)
+        return self._blended(track(results, "Labelling", len(blocks)), len(is_wanted))
