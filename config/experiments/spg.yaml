@@ -1,3 +1,3 @@
-# Superpoint Graph, with a partition by shape, colour and height.
+# Superpoint Graph, with a partition by shape, sensor channels and height.
 model:
   name: spg

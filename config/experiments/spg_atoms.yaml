@@ -2,4 +2,4 @@
 learn_on: atoms
 model:
   name: spg
-  features: [colour, height, interior_radius, exterior_radius, interior_separation, exterior_separation]
+  features: [sensors, height, interior_radius, exterior_radius, interior_separation, exterior_separation]

@@ -22,6 +22,6 @@ def find_strength(inputs: dict[str, list[str]], job: dict[str, Any], output: Pat
         if points >= _ENOUGH_POINTS:
             break
     # Rounded, so that it can be read and typed into an experiment.
-    strength = float(f"{strength_for_size(signals, settings['size']):.2g}")
+    strength = float(f"{strength_for_size(signals, settings['size'], settings['min_size']):.2g}")
     log.info("Partition strength: %g, for parts of about %g points", strength, settings["size"])
     write_json(output, {"strength": strength})

@@ -42,7 +42,7 @@ class Inputs:
         rng: np.random.Generator | None = None,
         turn: np.ndarray | None = None,
     ) -> Scan:
-        """Return the rows about the first of them. With an `rng` they are augmented, and turned at random."""
+        """Return the rows about the first of them. With an `rng` they are augmented, turning included."""
         points, features = scan.points[rows], scan.features[rows]
         centre, typical = points[0], points[len(points) // 2]
         # About a far stray, float32 would blur all the other points.
@@ -51,20 +51,19 @@ class Inputs:
         )
         for columns in self._triples("place"):
             features[:, columns] += points
+        if rng is not None and turn is None:
+            turn = random_turn(rng)
+        if turn is not None:
+            points = points @ turn
+            for columns in self._triples("vector", "place"):
+                features[:, columns] = features[:, columns] @ turn
         if rng is not None:
-            points = self._move(points, features, random_turn(rng) if turn is None else turn, rng)
+            jitter = rng.standard_normal(points.shape, np.float32) * (_JITTER_IN_SPACINGS * self.spacing)
+            points = points * rng.uniform(*_SCALING) + jitter
             self._recolour(features, rng)
         standard = (features - self.mean) / self.deviation
         standard[:, np.isnan(standard[0])] = 0
         return Scan(points, standard)
-
-    def _move(
-        self, points: np.ndarray, features: np.ndarray, turn: np.ndarray, rng: np.random.Generator
-    ) -> np.ndarray:
-        for columns in self._triples("vector", "place"):
-            features[:, columns] = features[:, columns] @ turn
-        jitter = rng.standard_normal(points.shape, np.float32) * (_JITTER_IN_SPACINGS * self.spacing)
-        return points @ turn * rng.uniform(*_SCALING) + jitter
 
     def _recolour(self, features: np.ndarray, rng: np.random.Generator) -> None:
         for columns in self._triples("colour"):

@@ -28,10 +28,12 @@ class PointNet2Settings(Settings):
 
 class SpgSettings(Settings):
     name: Literal["spg"]
-    features: list[str] = Field(default=["colour", "height", "shape"], min_length=1)
+    features: list[str] = Field(default=["sensors", "height", "shape"], min_length=1)
     """What the embedding is told about each point."""
     part_points: Count = "auto"
     """Points sampled from each superpoint."""
+    views: Count = "auto"
+    """Samplings, each turned another way, that labelling averages."""
     width: Positive = "auto"
     """The size of the hidden layers, relative to the published network."""
     transformer: bool | Literal["auto"] = "auto"

@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 
 from midrib.errors import MidribError
+from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.pursuit.building import checked, problem_of
 from midrib.partition.pursuit.merging import merged
 from midrib.partition.pursuit.problem import Problem
@@ -16,11 +17,13 @@ _LONGEST_STEP = math.log(30)
 _SAMPLE = 10_000  # edges of each graph, for the first guess
 
 
-def strength_for_size(graphs: list[tuple[np.ndarray, np.ndarray, np.ndarray]], size: float) -> float:
+def strength_for_size(
+    graphs: list[tuple[np.ndarray, np.ndarray, np.ndarray]], size: float, min_size: int = 1
+) -> float:
     """Return the strength at which the mean part of (features, edges, weights) has about `size` vertices.
 
     Where no strength gives that, as when the graphs fall into smaller pieces, it is one that comes close.
-    The runs only merge, which leaves about as many parts as the whole method.
+    The search only merges, which is cheap, and one run of the whole method corrects its aim.
     """
     if not (isinstance(size, Real) and 1 <= float(size) < np.inf):
         raise MidribError(f"size must be a finite number of vertices, at least 1, not {size!r}")
@@ -37,16 +40,20 @@ def strength_for_size(graphs: list[tuple[np.ndarray, np.ndarray, np.ndarray]], s
         raise MidribError("a strength cannot be chosen from graphs without vertices")
 
     strength = float(contrast / weight) if contrast and weight else 1.0
-    return _search(problems, vertices / size, strength)
+    wanted = vertices / size
+    strength = _search(problems, wanted, strength, min_size)
+    found = sum(int(cut_pursuit(*graph, strength, min_size=min_size).max(initial=-1)) + 1 for graph in graphs)
+    return _search(problems, wanted * wanted / found, strength, min_size)
 
 
-def _search(problems: list[Problem], wanted: float, strength: float) -> float:
+def _search(problems: list[Problem], wanted: float, strength: float, min_size: int) -> float:
     """Return the strength that leaves nearest to `wanted` parts, whose number falls roughly as its power."""
     excesses: dict[float, float] = {}  # by strength, the logarithm of parts left over parts wanted
     weak = strong = 0.0
     for run in range(_RUNS):
         results = [merged(problem, markup=strength)[1] for problem in problems]
-        excess = excesses[strength] = math.log(sum(len(parts.sizes) for parts in results) / wanted)
+        count = sum(len(merged(parts, min_size, markup=strength)[1].sizes) for parts in results)
+        excess = excesses[strength] = math.log(count / wanted)
         if abs(excess) < _TOLERANCE:
             break
         if excess > 0:

@@ -33,12 +33,26 @@ _BUDGETS: dict[tuple[str, Budget], _Budget] = {
         {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, (20_000, 20_000)
     ),
     ("spg", "quick"): _Budget(
-        {"width": 0.5, "part_points": 16, "block_parts": 128, "iterations": 4, "transformer": False},
-        0.005,
-        (800, 2400),
+        {
+            "width": 0.25,
+            "views": 3,
+            "part_points": 12,
+            "block_parts": 128,
+            "iterations": 4,
+            "transformer": False,
+        },
+        0.01,
+        (800, 1600),
     ),
     ("spg", "paper"): _Budget(
-        {"width": 1.0, "part_points": 128, "block_parts": 512, "iterations": 10, "transformer": True},
+        {
+            "width": 1.0,
+            "views": 10,
+            "part_points": 128,
+            "block_parts": 512,
+            "iterations": 10,
+            "transformer": True,
+        },
         0.005,
         (20_000, 20_000),
     ),
@@ -91,4 +105,4 @@ def _groups(channels: set[str]) -> dict[str, list[str]]:
     sensed = [
         name for name, feature in FEATURES.items() if feature.channels and channels >= {*feature.channels}
     ]
-    return {"colour": ["rgb"] if "rgb" in sensed else sensed, "shape": [*SHAPE]}
+    return {"colour": ["rgb"] if "rgb" in sensed else sensed, "sensors": sensed, "shape": [*SHAPE]}

@@ -14,7 +14,7 @@ from midrib.settings import Length, Positive, Settings, suggestion
 Degrees = Annotated[float, Field(ge=0, le=180)]
 Budget = Literal["quick", "paper"]
 
-_POINT_FEATURES = ["colour", "shape", *FEATURES]
+_POINT_FEATURES = ["colour", "sensors", "shape", *FEATURES]
 _MODEL_SETTINGS: dict[str, type[PointNet2Settings | SpgSettings]] = {
     "pointnet2": PointNet2Settings,
     "spg": SpgSettings,
@@ -85,19 +85,21 @@ class SheetSettings(Settings):
 
 class PartitionSettings(Settings):
     method: Literal["cut_pursuit", "sheets"] = "cut_pursuit"
-    features: list[str] = Field(default=["shape", "colour", "height"], min_length=1)
+    features: list[str] = Field(default=["shape", "sensors", "height"], min_length=1)
     """What should be nearly constant within a part."""
-    weights: dict[str, NonNegativeFloat] = Field(default={})
+    weights: dict[str, NonNegativeFloat] = Field(default={"height": 2, "sensors": 0.5})
     """Factors on some of those features."""
     k: int = Field(default=10, ge=1)
     """Neighbours that each point is linked to."""
+    position_weight: float = Field(default=0.02, ge=0)
+    """The weight of a shift by one point spacing, which keeps parts from sprawling."""
     sheet_weight: float = Field(default=0.0, ge=0)
     """Added to the weight of a link within one interior sheet."""
     strength: Length = "auto"
     """The price of cutting a link. `auto` finds the one that gives the training clouds parts of `size`."""
-    size: float = Field(default=40, ge=1)
+    size: float = Field(default=25, ge=1)
     """The mean number of points in a part."""
-    min_size: int = Field(default=1, ge=1)
+    min_size: int = Field(default=4, ge=1)
     """Smaller parts join a neighbour."""
 
     @model_validator(mode="after")

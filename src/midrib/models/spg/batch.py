@@ -12,6 +12,7 @@ from midrib.partition.regions import part_means, part_members
 
 SUMMARIES = 3
 _EDGE_DROP = 0.2
+_GAIN_JITTER, _OFFSET_JITTER = 0.15, 0.3  # of standardised channels
 _OFFSET_IN_SPACINGS = 4  # offsets are linear up to about this, and logarithmic beyond
 
 
@@ -27,11 +28,10 @@ class Superpoints:
         self.centroids = part_means(self.graph.parts, scan.points).astype(np.float32)
         self.edge_starts = np.searchsorted(self.graph.edges[:, 1], np.arange(len(self.sizes) + 1))
 
-    def sample(self, parts: np.ndarray, count: int, rng: np.random.Generator | None) -> np.ndarray:
-        """Return `count` rows of each part, all different if it has as many."""
-        sizes = self.sizes[parts, None]
-        first = rng.integers(sizes) if rng else 0
-        return self.members[self.starts[parts, None] + (first + np.arange(count)) % sizes]
+    def sample(self, parts: np.ndarray, count: int, first: np.ndarray) -> np.ndarray:
+        """Return `count` rows of each part from its `first`th on, going round again if it has too few."""
+        places = (first[:, None] + np.arange(count)) % self.sizes[parts, None]
+        return self.members[self.starts[parts, None] + places]
 
     def edges_among(self, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the edges that join these parts, in terms of their places in `parts`, and their rows."""
@@ -68,10 +68,11 @@ class Batcher:
         device: torch.device,
         picks: np.ndarray | None = None,
         rng: np.random.Generator | None = None,
+        view: int = 0,
     ) -> Batch:
-        """Join blocks of parts, varied at random if there is an `rng`."""
+        """Join blocks of parts. They are varied at random with an `rng`, and otherwise by the `view`."""
         points, summaries, edges, edge_features = zip(
-            *(self._block(*block, rng) for block in blocks), strict=True
+            *(self._block(*block, rng, view) for block in blocks), strict=True
         )
         starts = np.cumsum([0, *map(len, points)])
         arrays = (
@@ -83,10 +84,15 @@ class Batcher:
         )
         return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
-    def _block(self, superpoints: Superpoints, parts: np.ndarray, rng: np.random.Generator | None) -> _Block:
-        turn = random_turn(rng) if rng else np.eye(3, dtype=np.float32)
-        rows = superpoints.sample(parts, self.samples, rng)
+    def _block(
+        self, superpoints: Superpoints, parts: np.ndarray, rng: np.random.Generator | None, view: int
+    ) -> _Block:
+        turn = random_turn(rng or np.random.default_rng(view))
+        first = rng.integers(superpoints.sizes[parts]) if rng else np.full(len(parts), view * self.samples)
+        rows = superpoints.sample(parts, self.samples, first)
         block = self.inputs.block(superpoints.scan, rows.ravel(), rng, turn)
+        if rng:
+            self._relight(block.features, rng)
         # With the samples along the last axis, numpy reduces over them many times faster.
         xyz = np.ascontiguousarray(block.points.reshape(*rows.shape, 3).transpose(0, 2, 1))
         xyz -= xyz.mean(axis=2, keepdims=True)
@@ -102,6 +108,14 @@ class Batcher:
             edges, edge_rows = edges[:, kept], edge_rows[kept]
         edge_features = self._compressed(superpoints.graph.edge_features[edge_rows], turn) / self.edge_scale
         return _Block(points, summaries.astype(np.float32), edges, edge_features)
+
+    def _relight(self, features: np.ndarray, rng: np.random.Generator) -> None:
+        """Vary gain and offset, or a few scenes are soon told apart by their lighting alone."""
+        for kind in "colour", "sensor":
+            columns = self.inputs.kinds == kind
+            gain, offset = rng.normal([1, 0], [_GAIN_JITTER, _OFFSET_JITTER])
+            features *= np.where(columns, gain, 1).astype(np.float32)
+            features += (columns * rng.normal(offset, _OFFSET_JITTER / 4, len(columns))).astype(np.float32)
 
     def _compressed(self, features: np.ndarray, turn: np.ndarray) -> np.ndarray:
         """Turn the offsets as the points are turned, and rein in the long tails. This changes `features`."""

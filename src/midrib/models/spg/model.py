@@ -1,6 +1,7 @@
 """Superpoint Graph behind the model contract."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class SuperpointGraph(BlockNetwork):
 
     def __init__(self, settings: SpgSettings, training: TrainingSettings, task: Task) -> None:
         self.block_parts, self.reach = int(settings.block_parts), _REACH_IN_SPACINGS * task.spacing
+        self.views = int(settings.views)
         inputs = Inputs(task.kinds, task.spacing, training.colour_drop)
         self.batcher = Batcher(inputs, task.edge_kinds, int(settings.part_points))
         build = partial(Network, settings, 3 + len(task.kinds), SUMMARIES, len(task.edge_kinds), task.classes)
@@ -58,14 +60,15 @@ class SuperpointGraph(BlockNetwork):
                 picked = rng.choice(len(parts), _LABELS_PER_PART * len(parts), p=shares / shares.sum())
                 blocks.append((cloud, parts))
                 picks.append(start + picked)
-                labels.append(train_examples[index].labels[cloud.sample(parts[picked], 1, rng)[:, 0]])
+                rows = cloud.sample(parts[picked], 1, rng.integers(cloud.sizes[parts[picked]]))
+                labels.append(train_examples[index].labels[rows[:, 0]])
                 start += len(parts)
             return self.batcher.batch(blocks, self.device, np.concatenate(picks), rng), np.concatenate(labels)
 
         def validate() -> float:
             confusion = np.zeros((self.classes, self.classes), np.int64)
             for cloud, (_, labels) in zip(held_out, val_examples, strict=True):
-                guesses = self._label(cloud, labels >= 0).argmax(axis=1)
+                guesses = self._label(cloud, labels >= 0, 1).argmax(axis=1)
                 confusion += confusion_matrix(labels, guesses[cloud.graph.parts], self.classes)
             return mean_iou(confusion)
 
@@ -73,7 +76,7 @@ class SuperpointGraph(BlockNetwork):
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
         cloud = Superpoints(scan, shuffled_by(ids))
-        return self._label(cloud, wanted)[cloud.graph.parts[wanted]]
+        return self._label(cloud, wanted, self.views)[cloud.graph.parts[wanted]]
 
     def save(self) -> dict[str, np.ndarray]:
         return super().save() | {"edges.scale": self.batcher.edge_scale}
@@ -87,11 +90,12 @@ class SuperpointGraph(BlockNetwork):
         counts = label_histograms(cloud.graph.parts, labels, self.classes)
         return Example(Scan(cloud.centroids, counts), np.where(counts.any(axis=1), counts.argmax(axis=1), -1))
 
-    def _label(self, cloud: Superpoints, wanted: np.ndarray) -> np.ndarray:
+    def _label(self, cloud: Superpoints, wanted: np.ndarray, views: int) -> np.ndarray:
         """Return the probabilities of at least those parts that have a wanted point."""
         is_wanted = np.bincount(cloud.graph.parts[wanted], minlength=len(cloud.sizes)) > 0
         order = shuffled_by(np.arange(len(is_wanted)))
         cover = covering_blocks(cloud.centroids, _LABELLING_PARTS, order[is_wanted[order]], _LABELLING_CORE)
         blocks = [(cloud, parts) for parts in cover]
-        results = self._run(blocks, partial(self.batcher.batch, device=self.device), 1)
-        return self._blended(track(results, "Labelling", len(blocks)), len(is_wanted))
+        batchers = [partial(self.batcher.batch, device=self.device, view=view) for view in range(views)]
+        results = chain.from_iterable(self._run(blocks, batch_of, 1) for batch_of in batchers)
+        return self._blended(track(results, "Labelling", views * len(blocks)), len(is_wanted))

@@ -32,14 +32,17 @@ class PointNet(nn.Module):
     def __init__(self, inputs: int, summaries: int, shared: tuple[int, ...], dense: tuple[int, ...]) -> None:
         super().__init__()
         self.first, self.shared = nn.Linear(inputs, shared[0], bias=False), SharedLayers(shared)
-        self.dense = _perceptron(shared[-1] + summaries, *dense)
+        self.dense = _perceptron(shared[-1] + summaries + 2 * inputs, *dense)
 
     def forward(self, points: Tensor, summaries: Tensor) -> Tensor:
         parts, samples, _ = points.shape
         table = self.first(points.flatten(0, 1))
         groups = torch.arange(len(table), device=table.device).view(parts, samples)
         pooled = self.shared(gather, table, [groups], table.new_zeros(parts, table.shape[1]), samples)
-        return self.dense(torch.cat([pooled, summaries], dim=1))
+        # A maximum cannot average, and so misses a part's tone and roughness.
+        means = points.mean(dim=1)
+        spreads = (points - means[:, None]).abs().mean(dim=1)
+        return self.dense(torch.cat([pooled, summaries, means, spreads], dim=1))
 
 
 class GatedGru(nn.Module):
@@ -68,7 +71,9 @@ class Network(nn.Module):
         super().__init__()
 
         def scaled(widths: tuple[int, ...]) -> tuple[int, ...]:
-            return tuple(max(4, round(width * float(settings.width))) for width in widths)
+            return tuple(
+                max(min(width, 2 * _STATE) // 2, round(width * float(settings.width))) for width in widths
+            )
 
         self.iterations, self.dropout = int(settings.iterations), settings.dropout
         self.turning = None

@@ -7,6 +7,7 @@ import numpy as np
 from midrib.cloud import Table
 from midrib.features.points import column_factors, point_features
 from midrib.features.tables import Domain, Tables, sheet_of_sites, sites_of
+from midrib.geometry.points import localised
 from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.links import weighted_links
 from midrib.partition.regions import sheet_partition
@@ -34,6 +35,7 @@ def signal_of(
     features: list[str],
     weights: dict[str, float],
     k: int,
+    position_weight: float,
     sheet_weight: float,
     **others: Any,
 ) -> Signal:
@@ -44,4 +46,7 @@ def signal_of(
     if sheet_weight:
         first, second = tables["sheets"]["interior_sheet"][sites.owners][links.T]
         link_weights += np.float32(sheet_weight) * ((first == second) & (first > 0))
-    return values[sites.owners], links, link_weights
+    values = values[sites.owners]
+    if position_weight:
+        values = np.hstack([values, localised(sites.xyz) * np.float32(position_weight / spacing)])
+    return values, links, link_weights
