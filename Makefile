@@ -10,7 +10,7 @@ demo: .venv/installed
 	@$(BIN)/python scripts/summary.py results/demo/mat_rs
 
 test: .venv/installed
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -25,6 +25,7 @@ benchmark: .venv/installed
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
 	$(BIN)/python benchmarks/kernels.py $(DATA)
 	$(BIN)/python benchmarks/pointnet2.py $(DATA)
+	$(if $(DATA),$(BIN)/python benchmarks/cut_pursuit.py $(DATA))
 
 .venv/installed: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv

@@ -126,6 +126,7 @@ def test_features_are_those_of_the_library(command, suffix):
     np.testing.assert_allclose(copy.channels["normal"], normals, atol=1e-5)
     np.testing.assert_allclose(copy.extras["interior_radius"], atoms.interior.radius, rtol=1e-3)
     np.testing.assert_array_equal(copy.extras["exterior_valid"], atoms.exterior.valid)
+    np.testing.assert_array_equal(copy.extras["interior_sheet"], midrib.medial_sheets(atoms).interior)
 
 
 def test_features_are_in_metres_and_along_the_files_axes(command):

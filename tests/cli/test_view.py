@@ -32,11 +32,12 @@ def test_the_layers(files, town_model_path):
     assert "5 roof" in layers["labels"]().legend
 
 
-def test_balls_are_shown_at_their_centres(tmp_path):
+@pytest.mark.parametrize("layer", ["balls", "sheets"])
+def test_balls_are_shown_at_their_centres(tmp_path, layer):
     floor = np.mgrid[:60, :60, :1].reshape(3, -1).T * 0.05
     midrib.write(midrib.Cloud(np.r_[floor, floor + np.array([0, 0, 1])]), tmp_path / "a.ply")
     views = Views(tmp_path / "a.ply", ViewOptions(scene="indoor"))
-    assert np.median(views.layers()["balls"]().xyz[:, 2]) - views.xyz[:, 2].min() == pytest.approx(
+    assert np.median(views.layers()[layer]().xyz[:, 2]) - views.xyz[:, 2].min() == pytest.approx(
         0.5, abs=1e-3
     )
 

@@ -8,8 +8,8 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.nn import functional
 
-from midrib.models.contract import Scan
 from midrib.models import shared_layers
+from midrib.models.contract import Scan
 from midrib.models.pointnet2.architecture import architecture
 from midrib.models.pointnet2.batch import make_batch
 from midrib.models.pointnet2.network import Network, _drop_out

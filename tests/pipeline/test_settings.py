@@ -77,7 +77,7 @@ def test_auto_lengths_follow_the_spacing_and_given_ones_stay():
     assert (coarse.model.radius, coarse.prepare.voxel) == (2 * fine.model.radius, 2 * fine.prepare.voxel)
     assert coarse.medial.radius == fine.medial.radius == 7
     assert resolve(Recipe(prepare={"voxel": 1}), Survey("outdoor", 0.5)).model.radius == coarse.model.radius
-    assert "auto" not in coarse.model_dump_json()
+    assert "auto" not in coarse.model_dump_json(exclude={"partition"})
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ class Project:
     def start(self, *options, target="tiny/mat_rs"):
         command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2", *options]
         return subprocess.Popen(
-            [*command, "--", f"results/{target}/metrics.csv" if "/" in target else target],
+            [*command, "--", f"results/{target}/metrics.csv" if target.count("/") == 1 else target],
             cwd=self.folder,
             env=os.environ | {"CUDA_VISIBLE_DEVICES": ""} | self.environment,
             stdout=subprocess.PIPE,

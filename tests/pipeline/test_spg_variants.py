@@ -1,0 +1,127 @@
+"""Every Superpoint Graph experiment, from a cloud to a saved model to a labelled file."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import midrib
+from midrib.evaluation.partitions import best_labels, sheet_overlaps
+from midrib.jobs.config import Config, experiment_files, read_recipe
+from midrib.medial.sites import Sites
+from midrib.models.contract import Example
+from midrib.pipeline.auto import Survey, resolve
+from midrib.pipeline.classifier import Classifier
+from midrib.pipeline.frame import ingested
+from midrib.pipeline.model_file import Card
+from midrib.pipeline.scans import scan_of
+from midrib.pipeline.stages import walk
+from midrib.simulate import TOWN_CLASSES, town
+
+FILES = experiment_files(Path(__file__).parents[2] / "config")
+VARIANTS = [name for name in FILES if name.startswith("spg")]
+TOWN = town(0, 24)
+TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size": 1}, "model": {"views": 1}}
+
+
+@cache
+def walked(name):
+    recipe = resolve(read_recipe(name, FILES, Config(settings=TINY)), Survey("outdoor", 0.32, {"rgb"}))
+    return recipe, walk(recipe, {"ingest": ingested(TOWN, np.eye(3))})
+
+
+def trained(name):
+    recipe, tables = walked(name)
+    scan, sites = scan_of(recipe, tables)
+    examples = [Example(scan, TOWN.labels[tables["prepare"]["row"]][sites.owners])]
+    classes = {name: [code] for code, name in enumerate(TOWN_CLASSES)}
+    classifier = Classifier.untrained(Card(recipe=recipe, classes=classes, frame={}))
+    classifier.model.fit(examples, examples, np.ones(len(classes)))
+    return classifier
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_each_variant_learns_and_labels_a_file(name, tmp_path):
+    trained(name).save(tmp_path / "model")
+    midrib.write(TOWN, tmp_path / "a.ply")
+    copy = midrib.label_file(midrib.load_model(tmp_path / "model"), tmp_path / "a.ply", tmp_path / "b.ply")
+    assert (midrib.read(copy).labels == TOWN.labels).mean() > np.bincount(TOWN.labels).max() / len(TOWN) + 0.1
+
+
+def test_the_nine_partitions_and_the_sheets_all_differ():
+    names = [name for name in VARIANTS if "Table 5.13" in FILES[name].read_text()]
+    assert len(names) == 9
+    parts = [walked(name)[1]["partition"]["part"] for name in [*names, "spg", "spg_sheets_delaunay"]]
+    assert max(adjusted_rand_score(a, b) for i, a in enumerate(parts) for b in parts[:i]) < 0.99
+
+
+def test_sheet_weights_cut_fewer_sheets_apart():
+    sheets = walked("spg_sheet_weights")[1]["sheets"]["interior_sheet"]
+    plain, weighted = (
+        sheet_overlaps(walked(name)[1]["partition"]["part"], sheets)
+        for name in ("spg_shape", "spg_sheet_weights")
+    )
+    assert weighted[:, 1].mean() > plain[:, 1].mean()
+
+
+@pytest.mark.parametrize(("name", "statistics"), [("mean", [np.mean]), ("range", [np.min, np.max])])
+def test_medial_superedge_features_are_differences_between_parts(name, statistics):
+    plain, (_, tables) = walked("spg")[1]["graph"], walked(f"spg_edges_{name}")
+    added, alone = tables["graph"]["features"], walked(f"spg_edges_{name}_alone")[1]["graph"]["features"]
+    np.testing.assert_array_equal(added, np.hstack([plain["features"], alone]))
+    assert alone.shape[1] == 4 * len(statistics)
+    radius, parts = np.log1p(tables["medial"]["interior_radius"] / 0.32), tables["partition"]["part"]
+    for (source, target), row in zip(plain["edges"][::20], alone[::20], strict=True):
+        expected = [each(radius[parts == source]) - each(radius[parts == target]) for each in statistics]
+        np.testing.assert_allclose(row[::4], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("names", [("spg", "spg_delaunay"), ("spg_sheets_delaunay", "spg_sheets_adjacency")])
+def test_adjacency_changes_the_edges_and_not_the_parts(names):
+    first, second = (walked(name)[1] for name in names)
+    np.testing.assert_array_equal(first["partition"]["part"], second["partition"]["part"])
+    ours, theirs = ({*map(tuple, tables["graph"]["edges"])} for tables in (first, second))
+    assert ours != theirs and len(ours & theirs) > min(len(ours), len(theirs)) / 2
+
+
+def test_atoms_lie_off_the_surface_and_every_point_owns_one():
+    recipe, tables = walked("spg_atoms")
+    (scan, sites), surface = scan_of(recipe, tables), tables["prepare"]["xyz"]
+    radii = np.choose(
+        sites.sides + 1,
+        [
+            tables["medial"]["interior_radius"][sites.owners],
+            0,
+            tables["medial"]["exterior_radius"][sites.owners],
+        ],
+    )
+    np.testing.assert_allclose(np.linalg.norm(sites.xyz - surface[sites.owners], axis=1), radii, atol=1e-4)
+    assert set(np.bincount(sites.owners)) == {1, 2} and len(scan.graph.parts) == len(sites.xyz)
+
+
+def test_a_point_gets_the_mean_of_its_atoms():
+    sites = Sites(np.zeros((4, 3)), np.array([2, 0, 2, 1]), np.array([-1, -1, 1, 0]))
+    assert sites.carried_back(np.array([[1.0], [5], [2]]), np.array([True, False, True])).tolist() == [
+        [5],
+        [1.5],
+    ]
+
+
+@pytest.mark.parametrize("name", ["spg", "spg_atoms", "spg_sheets_adjacency", "spg_delaunay"])
+def test_odd_clouds(name):
+    model, plane = trained(name), np.mgrid[:20, :20, :1].reshape(3, -1).T * 0.4
+    for xyz in plane[:0], plane[:1], plane[:3], plane, np.ones((40, 3)), np.r_[plane, [[1e6, 0, 0]]]:
+        probabilities = model.predict_proba(midrib.Cloud(xyz, {"rgb": np.full(xyz.shape, 0.5, np.float32)}))
+        np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+
+
+def test_the_best_labels_count_original_points():
+    parts, nearest, truth = np.array([0, 0, 1]), np.array([0, 1, 1, 1, 2, 2]), np.array([0, 1, 1, -1, -1, 2])
+    assert best_labels(parts, Sites(np.zeros((3, 3))), 3, nearest, truth, 3).tolist() == [1, 1, 1, 1, 2, 2]
+
+
+def test_purity_and_coverage_by_hand():
+    overlaps = sheet_overlaps(np.array([0, 0, 0, 0, 1, 1, 2]), np.array([0, 4, 4, 7, 4, 0, 0]))
+    np.testing.assert_allclose(overlaps, [[2 / 4, 2 / 3], [1 / 2, 1 / 3]])
