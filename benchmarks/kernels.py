@@ -17,6 +17,7 @@ from midrib.geometry.shape import shape_features
 
 # pip cannot install masbcpp. These are its times on the airborne cloud, in Y, by initial radius in metres.
 MASBCPP_IN_Y = {20: 10.8, 200: 28.0}
+PCL_SUPERVOXELS_IN_Y = 4.0  # nor PCL; likewise on the airborne cloud
 
 
 def compare(
@@ -90,6 +91,12 @@ def medial_axis(xyz: np.ndarray, y: float, has_peer: bool) -> None:
             print(f"| {task} | {ours:.3g} | none measured | | | |")
 
 
+def supervoxels(xyz: np.ndarray, y: float) -> None:
+    ours = seconds(lambda: midrib.supervoxels(xyz, None, voxel=0.5, seed=3.0))
+    task = f"Supervoxels of 3 m from voxels of 0.5 m ({ours / y:.1f} Y)"
+    print_row(task, ours, f"PCL, taken as {PCL_SUPERVOXELS_IN_Y} Y", PCL_SUPERVOXELS_IN_Y * y, 3)
+
+
 if __name__ == "__main__":
     for kind, cloud in clouds_from_arguments(__doc__).items():
         y = yardstick(cloud)
@@ -100,3 +107,5 @@ if __name__ == "__main__":
         shapes(cloud, 32)
         thinning(cloud)
         medial_axis(cloud, y, has_peer=kind == "airborne")
+        if kind == "airborne":
+            supervoxels(cloud, y)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from midrib.medial.balls import medial_axis as medial_axis
     from midrib.medial.sheets import medial_sheets as medial_sheets
     from midrib.partition.cut_pursuit import cut_pursuit as cut_pursuit
+    from midrib.partition.supervoxels import supervoxels as supervoxels
     from midrib.pipeline.classifier import load_model as load_model
     from midrib.pipeline.feature_copy import add_features as add_features
     from midrib.pipeline.labelling import label_file as label_file
@@ -34,6 +35,7 @@ _HOMES = {
     "medial_sheets": "medial.sheets",
     "orient_normals": "geometry.orientation",
     "read": "io",
+    "supervoxels": "partition.supervoxels",
     "write": "io",
 }
 __all__ = list(_HOMES)
