@@ -98,14 +98,17 @@ def test_the_budget_fills_only_what_is_auto():
     assert (recipe.training.steps, recipe.model.width, recipe.model.neighbours) == (7, 1, 32)
 
 
-def test_only_the_baseline_needs_no_medial_axis():
+def test_experiments_need_only_the_stages_of_their_features():
     files = experiment_files(ROOT / "config")
     stages = {
         name: stages_for(resolve(read_recipe(name, files, Config()), Survey("outdoor", 1, {"rgb"})))
         for name in files
     }
     assert stages.pop("rgb") == ["prepare", "ground"]
-    assert all(needed == ["prepare", "ground", "normals", "medial"] for needed in stages.values())
+    assert stages["spg"] == ["prepare", "ground", "shape", "partition", "graph"]
+    assert stages["3def_unary"] == ["prepare", "ground", "shape", "normals", "partition"]
+    medial = [needed for name, needed in stages.items() if name.startswith("mat")]
+    assert medial == [["prepare", "ground", "normals", "medial"]] * 9
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def walked(cloud=TOWN, **settings):
 
 def test_every_experiment_gives_the_network_something_different():
     files = experiment_files(Path(__file__).parents[2] / "config")
-    files = {name: path for name, path in files.items() if not name.startswith("spg")}
+    files = {name: path for name, path in files.items() if not name.startswith(("spg", "3def"))}
     tables = walked(model={"features": ["height", "interior_radius"]})
     recipes = {
         name: resolve(read_recipe(name, files, Config()), Survey("outdoor", 0.32, {"rgb"})) for name in files
@@ -56,7 +56,7 @@ def test_labels_never_reach_a_stage():
 @pytest.mark.parametrize("up", ["x", "y", "z", "-x", "-y", "-z"])
 def test_the_frame_turns_up_to_z_without_mirroring(up):
     cloud = Cloud(np.eye(3), {"normal": np.eye(3)})
-    table = ingested(cloud, to_metres(stream_of(cloud), Frame(units="mm", up=up)))
+    table = ingested(cloud, to_metres(stream_of(cloud), Frame(units="mm", up=up), "indoor"))
     assert table["normal"]["xyz".index(up[-1])].tolist() == [0, 0, -1 if "-" in up else 1]
     assert np.linalg.det(table["normal"]) == 1
     np.testing.assert_array_equal(table["xyz"], table["normal"] / 1000)

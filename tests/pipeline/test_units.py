@@ -47,7 +47,7 @@ def on_the_globe(code):
 
 
 def in_metres(cloud, **frame):
-    xyz = ingested(cloud, to_metres(stream_of(cloud), Frame(**frame)))["xyz"]
+    xyz = ingested(cloud, to_metres(stream_of(cloud), Frame(**frame), "outdoor"))["xyz"]
     return xyz - xyz.min(axis=0)
 
 
@@ -86,8 +86,12 @@ def test_given_units_come_before_the_crs(tmp_path):
 def test_the_training_frame_holds_only_for_clouds_without_a_crs(tmp_path):
     with_crs = midrib.read(write_las(tmp_path / "a.las", LOCAL, wkt(2154)))
     trained = Frame(units="mm", up="y")
-    assert np.array_equal(to_metres(stream_of(with_crs), Frame(), trained), np.eye(3))
-    assert to_metres(stream_of(replace(with_crs, crs=None)), Frame(), trained)[2].tolist() == [0, 0.001, 0]
+    assert np.array_equal(to_metres(stream_of(with_crs), Frame(), "outdoor", trained), np.eye(3))
+    assert to_metres(stream_of(replace(with_crs, crs=None)), Frame(), "outdoor", trained)[2].tolist() == [
+        0,
+        0.001,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("payload", [b"''", b"PROJCS[\xff", b"LOCAL_CS"])

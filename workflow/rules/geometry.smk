@@ -79,3 +79,35 @@ rule shape:
         job=ask(Plan.stage_job, "key", stage="shape"),
     script:
         "../../scripts/stage.py"
+
+
+rule boxes:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="boxes")),
+    output:
+        directory(STAGES + "boxes/{key}/{shard}"),
+    log:
+        LOGS + "boxes/{key}/{shard}.log",
+    threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="boxes"),
+    params:
+        job=ask(Plan.stage_job, "key", stage="boxes"),
+    script:
+        "../../scripts/stage.py"
+
+
+rule shells:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="shells")),
+    output:
+        directory(STAGES + "shells/{key}/{shard}"),
+    log:
+        LOGS + "shells/{key}/{shard}.log",
+    threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="shells"),
+    params:
+        job=ask(Plan.stage_job, "key", stage="shells"),
+    script:
+        "../../scripts/stage.py"

@@ -13,7 +13,7 @@ rule train:
         LOGS + "train/{key}.tsv"
     threads: 8
     resources:
-        gpu=1,
+        gpu=ask(Plan.train_gpus, "key"),
         mem_mb=ask(Plan.pooled_memory, stage="train"),
     params:
         job=ask(Plan.train_job, "key"),
@@ -32,6 +32,20 @@ rule publish:
     localrule: True
     script:
         "../../scripts/publish.py"
+
+
+rule feature_use:
+    input:
+        ask(Plan.forest_file, "experiment"),
+    output:
+        RESULT + "feature_use.csv",
+        RESULT + "feature_use.png",
+    log:
+        LOGS + "feature_use/{experiment}.log",
+    params:
+        code=source_hash("midrib.report.feature_use"),
+    script:
+        "../../scripts/feature_use.py"
 
 
 rule predict:

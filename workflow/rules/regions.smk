@@ -1,4 +1,4 @@
-# Sheets, superpoints and the graphs between them.
+# Sheets, superpoints, segments and the graphs between them.
 
 
 rule sheets:
@@ -77,6 +77,22 @@ rule graph:
         mem_mb=ask(Plan.stage_memory, "shard", stage="graph"),
     params:
         job=ask(Plan.stage_job, "key", stage="graph"),
+    script:
+        "../../scripts/stage.py"
+
+
+rule pairs:
+    input:
+        unpack(ask(Plan.stage_inputs, "key", "shard", stage="pairs")),
+    output:
+        directory(STAGES + "pairs/{key}/{shard}"),
+    log:
+        LOGS + "pairs/{key}/{shard}.log",
+    threads: 4
+    resources:
+        mem_mb=ask(Plan.stage_memory, "shard", stage="pairs"),
+    params:
+        job=ask(Plan.stage_job, "key", stage="pairs"),
     script:
         "../../scripts/stage.py"
 

@@ -26,7 +26,9 @@ Units = Annotated[
     str | None,
     Option(metavar="UNIT", help="m, cm, mm, ft, us_ft, degrees, or metres per unit, whatever the CRS says."),
 ]
-Up = Annotated[str | None, Option(metavar="AXIS", help="The axis that points up: x, y, z, -x, -y or -z.")]
+Up = Annotated[
+    str | None, Option(metavar="AXIS", help="The axis that points up: x, y, z, -x, -y, -z or auto.")
+]
 Scene = Annotated[Literal["outdoor", "indoor"], Option(help="Decides which side of a surface is open.")]
 TilePoints = Annotated[
     int | None, Option(metavar="N", help="Points worked on at once, 4000000 by default. Memory follows this.")

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from midrib.features.tables import Tables, balls_of
+from midrib.geometry.colour import lab_of
 from midrib.medial.atoms import RADIUS_IN_SPACINGS, Atoms
 
 # How augmentation treats a feature: vectors turn with the points, and places move with them too.
@@ -24,6 +25,19 @@ class Feature(NamedTuple):
 
 def _rgb(tables: Tables, spacing: float) -> np.ndarray:
     return tables["prepare"]["rgb"]
+
+
+def _lab(tables: Tables, spacing: float) -> np.ndarray:
+    return lab_of(tables["prepare"]["rgb"]) / 100
+
+
+def _box(names: tuple[str, ...], power: int, tables: Tables, spacing: float) -> np.ndarray:
+    """`power` is that of length in the measures. Their tails are reined in, above all those of the ratios."""
+    return np.arcsinh(np.column_stack([tables["boxes"][name] for name in names]) / spacing**power)
+
+
+def _shells(name: str, power: int, tables: Tables, spacing: float) -> np.ndarray:
+    return tables["shells"][name] / spacing**power
 
 
 def _intensity(tables: Tables, spacing: float) -> np.ndarray:
@@ -76,15 +90,28 @@ def _centre(side: str, tables: Tables, spacing: float) -> np.ndarray:
 
 SHAPE = "linearity", "planarity", "scattering", "verticality"
 MEDIAL_MEASURES = tuple(f"{side}_{measure}" for side in Atoms._fields for measure in ("radius", "separation"))
+COLOURS = "rgb", "lab"
+SHELLS = 3
+_RATIOS = "vertical_elongation", "horizontal_elongation", "thickness"
 _LARGEST_RADIUS = float(np.log1p(RADIUS_IN_SPACINGS))
 
 FEATURES = {
     "rgb": Feature("colour", 3, "prepare", _rgb, ("rgb",)),
+    "lab": Feature("sensor", 3, "prepare", _lab, ("rgb",)),
     "intensity": Feature("sensor", 1, "prepare", _intensity, ("intensity",)),
     "returns": Feature("sensor", 3, "prepare", _returns, ("return_number", "number_of_returns"), span=3),
     "height": Feature("scalar", 4, "ground", _height),
     "normal": Feature("vector", 3, "normals", _normal, span=2),
     **{name: Feature("scalar", 1, "shape", partial(_shape, name)) for name in SHAPE},
+    "box_sides": Feature("scalar", 3, "boxes", partial(_box, ("width", "height", "depth"), 1), span=2),
+    "box_areas": Feature(
+        "scalar", 2, "boxes", partial(_box, ("vertical_area", "horizontal_area"), 2), span=4
+    ),
+    "box_heights": Feature("scalar", 2, "boxes", partial(_box, ("lowest", "highest"), 1), span=4),
+    "box_ratios": Feature("scalar", 3, "boxes", partial(_box, _RATIOS, 0), span=4),
+    "shell_colours": Feature("sensor", 6 * SHELLS, "shells", partial(_shells, "colours", 0), ("rgb",)),
+    "shell_offsets": Feature("vector", 3 * SHELLS, "shells", partial(_shells, "offsets", 1), span=4),
+    "shell_distances": Feature("scalar", SHELLS, "shells", partial(_shells, "distances", 1), span=2),
 }
 for _side in Atoms._fields:
     FEATURES |= {

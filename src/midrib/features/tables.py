@@ -26,6 +26,11 @@ def sites_of(tables: Tables, learn_on: Domain) -> Sites:
     return atom_sites(atoms_of(tables)) if learn_on == "atoms" else Sites(tables["prepare"]["xyz"])
 
 
+def scales_of(tables: Tables) -> list[np.ndarray]:
+    """Return the partition, and any coarser ones."""
+    return list(tables["partition"].values())
+
+
 def sheet_of_sites(tables: Tables, sites: Sites) -> np.ndarray:
     """Return an atom's own sheet, and a surface point's interior sheet or, failing that, its exterior one."""
     interior, exterior = (tables["sheets"][f"{side}_sheet"][sites.owners] for side in Atoms._fields)

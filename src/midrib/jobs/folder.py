@@ -7,7 +7,7 @@ from typing import Any
 from midrib.errors import MidribError
 from midrib.io.copies import copies_in
 from midrib.jobs.config import Config
-from midrib.jobs.source_hash import source_hash
+from midrib.jobs.source_hash import labelling_hash
 
 
 class FolderPlan:
@@ -44,5 +44,5 @@ class FolderPlan:
         return {
             "options": self.config.labelling.model_dump(),
             "files": [(stat.st_size, stat.st_mtime_ns) for stat in stats],
-            "code": source_hash("midrib.pipeline.labelling", "midrib.pipeline.stages.*", "midrib.io.*"),
+            "code": labelling_hash("midrib.pipeline.labelling"),
         }

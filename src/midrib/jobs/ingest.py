@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from midrib.cloud import has_position
+from midrib.cloud import Scene, has_position
 from midrib.errors import MidribError
 from midrib.io import CloudFile, read_parts
 from midrib.io.clouds import count_codes
@@ -20,7 +20,7 @@ from midrib.pipeline.frame import Stream, ingested, stream_of, to_metres
 def ingest_shard(job: dict[str, Any], points: Path, labels: Path) -> None:
     reading = Reading(**job["reading"])
     summaries = {
-        name: _ingest(open_source(Path(path), reading), name, reading, points, labels)
+        name: _ingest(open_source(Path(path), reading), name, reading, job["scene"], points, labels)
         for name, path in job["sources"].items()
     }
     write_json(points / "summaries.json", summaries)
@@ -38,13 +38,15 @@ def open_source(path: Path, reading: Reading) -> Stream:
     )
 
 
-def _ingest(stream: Stream, name: str, reading: Reading, points: Path, labels: Path) -> dict[str, Any]:
+def _ingest(
+    stream: Stream, name: str, reading: Reading, scene: Scene, points: Path, labels: Path
+) -> dict[str, Any]:
     if stream.sample.labels is None and stream.points:
         raise MidribError(
             f"{stream.name}: has no labels; name their field with label_field, or the text columns with "
             f"columns, in dataset.yaml (other fields: {', '.join(stream.sample.extras) or 'none'})"
         )
-    matrix, counts, positions = to_metres(stream, reading), Counter[int](), hashlib.sha256()
+    matrix, counts, positions = to_metres(stream, reading, scene), Counter[int](), hashlib.sha256()
     with table_writer(points, name) as add_points, table_writer(labels, name) as add_labels:
         for cloud in stream.chunks():
             codes = np.empty(0, np.int64) if cloud.labels is None else cloud.labels

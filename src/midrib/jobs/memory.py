@@ -15,6 +15,9 @@ _BYTES_PER_POINT = {
     "sheet_graph": 900,
     "partition": 900,
     "graph": 900,
+    "boxes": 200,
+    "shells": 600,
+    "pairs": 300,
     "train": 260,
 }
 _BYTES_PER_LOADED_BYTE = 8

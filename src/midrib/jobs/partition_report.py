@@ -40,7 +40,8 @@ def report_partition(inputs: dict[str, list[str]], job: dict[str, Any], output: 
 
 def _examine(tables: Tables, classes: dict[str, list[int]], learn_on: Domain) -> _Findings:
     """Score every original point, as `metrics.csv` does."""
-    xyz, kept, parts = tables["ingest"]["xyz"], tables["prepare"]["xyz"], tables["partition"]["part"]
+    xyz, parts = tables["ingest"]["xyz"], tables["partition"]["part"]
+    kept = xyz[tables["prepare"]["row"]]  # as they were before any levelling
     placed, sites = has_position(xyz), sites_of(tables, learn_on)
     truth = class_indices(tables["labels"]["code"][placed], classes)
     nearest = knn(kept, 1, xyz[placed])[0][:, 0]

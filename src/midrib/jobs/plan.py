@@ -16,7 +16,8 @@ from midrib.errors import MidribError
 from midrib.io.formats import streams
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.jobs.memory import ingest_mb, stage_mb
-from midrib.jobs.source_hash import source_hash
+from midrib.jobs.source_hash import labelling_hash, source_hash
+from midrib.models.table import model_module
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
 from midrib.pipeline.description import SPLITS, Frame, Split
@@ -51,6 +52,7 @@ class Plan:
         return {
             "sources": {source.name: str(source.path) for source in self.dataset.shards[shard]},
             "reading": self.description.reading.model_dump(),
+            "scene": self.description.scene if self.description.up == "auto" else None,
             "files": _key([(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)]),
             "code": source_hash("midrib.jobs.ingest", "midrib.io.*"),
         }
@@ -87,7 +89,7 @@ class Plan:
 
     def partition_report_inputs(self, experiment: str) -> Values:
         recipe = self.resolved(experiment)
-        if not recipe.has_graph:
+        if not recipe.has_partition:
             raise MidribError(f"{experiment}: its model has no partition; ask for one such as spg")
         atoms = ["normals", "medial"] * (recipe.learn_on == "atoms")
         return self._to_learn_from(["ingest", "prepare", "sheets", "partition", *atoms], recipe)
@@ -104,7 +106,12 @@ class Plan:
         return self._to_learn_from(model_reads(recipe), recipe) | self._strength(recipe)
 
     def train_job(self, key: str) -> Values:
-        return self._training(self._recipe_with("train", key)) | {"code": source_hash("midrib.jobs.train")}
+        recipe = self._recipe_with("train", key)
+        code = source_hash("midrib.jobs.train", model_module(recipe.model.name))
+        return self._training(recipe) | {"code": code}
+
+    def train_gpus(self, key: str) -> int:
+        return int(self._recipe_with("train", key).model.name != "forest")
 
     def trained_files(self, experiment: str) -> list[str]:
         trained = self.results / "stages" / "train" / self._key("train", self.resolved(experiment))
@@ -118,16 +125,23 @@ class Plan:
         return {
             "sources": {source.name: str(source.path) for source in self.dataset.sources["test"]},
             "reading": self.description.reading.model_dump(),
-            "code": source_hash("midrib.jobs.predict", "midrib.pipeline.stages.*", "midrib.io.*"),
+            "code": labelling_hash("midrib.jobs.predict"),
         }
 
+    def forest_file(self, experiment: str) -> str:
+        if self.recipe(experiment).model.name != "forest":
+            raise MidribError(f"{experiment}: its model is no forest; ask for one such as 3def")
+        return str(self.results / experiment / "model.midrib")
+
     def evaluate_inputs(self, experiment: str) -> Values:
+        recipe = self.recipe(experiment)
+        beside = {"partition.csv": recipe.has_partition, "feature_use.csv": recipe.model.name == "forest"}
         return {
             "labels": [self._labels(shard) for shard in self.dataset.shards_of("test")],
             "predicted": str(self.results / "stages" / "predict" / experiment),
             "history": str(self.results / experiment / "history.csv"),
             "model": str(self.results / experiment / "model.midrib"),
-            "beside": [str(self.results / experiment / "partition.csv")] * self.recipe(experiment).has_graph,
+            "beside": [str(self.results / experiment / name) for name, wanted in beside.items() if wanted],
         }
 
     def evaluate_job(self) -> Values:
@@ -206,7 +220,7 @@ class Plan:
 
     def _strength(self, recipe: ResolvedRecipe) -> dict[str, str]:
         """Return the file with the partition's strength, if that has to be found."""
-        if not recipe.has_graph or (recipe.partition.method, recipe.partition.strength) != (
+        if not recipe.has_partition or (recipe.partition.method, recipe.partition.strength) != (
             "cut_pursuit",
             "auto",
         ):

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from midrib.models.table import model_modules
+
 _SOURCE_ROOT = Path(__file__).parents[2]
 
 
@@ -22,6 +24,11 @@ def source_hash(*modules: str) -> str:
             contents[path], imported = _read(path)
             waiting += imported
     return hashlib.sha256("".join(contents[path] for path in sorted(contents)).encode()).hexdigest()[:16]
+
+
+def labelling_hash(module: str) -> str:
+    """Hash a module with the formats, stages and models, which labelling imports by name."""
+    return source_hash(module, "midrib.io.*", "midrib.pipeline.stages.*", *model_modules())
 
 
 def _files(module: str) -> list[Path]:

@@ -24,17 +24,17 @@ def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history
     card = Card(**merged(job["card"], {"recipe": found}))
     (examples, measured), (held_out, _) = (_examples(of_split(inputs, s), card) for s in ("train", "val"))
     weights = class_weights(examples, list(card.classes), card.recipe.training.class_weights, job["weights"])
-    if not held_out:
+    classifier = Classifier.untrained(card.model_copy(update={"seen": seen_in(measured)}))
+    if not held_out and classifier.model.needs_validation:
         examples, held_out = hold_out(examples, len(card.classes), card.recipe.spacing)
 
     # Not an output of the rule: Snakemake deletes those when a job is killed.
     checkpoint = Checkpoint(model_path.with_name("checkpoint.safetensors"), _stamp(job, examples + held_out))
     write_json(model_path.with_name("settings.json"), job["card"])
-    classifier = Classifier.untrained(card.model_copy(update={"seen": seen_in(measured)}))
     history = classifier.model.fit(examples, held_out, weights, checkpoint)
     classifier.save(model_path)
     write_csv(history_path, list(history[0]), [row.values() for row in history])
-    checkpoint.path.unlink()
+    checkpoint.path.unlink(missing_ok=True)
 
 
 def _examples(inputs: dict[str, list[str]], card: Card) -> tuple[list[Example], list[dict[str, float]]]:

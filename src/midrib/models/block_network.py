@@ -22,6 +22,7 @@ _BATCHES_PER_THREAD = 8
 
 class BlockNetwork:
     title: str
+    needs_validation = True
 
     def __init__(
         self,

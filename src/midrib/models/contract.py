@@ -16,12 +16,14 @@ class Task(NamedTuple):
     spacing: float
     seed: int
     edge_kinds: np.ndarray = np.empty(0, str)
+    part_columns: int = 0
 
 
 class Graph(NamedTuple):
-    parts: np.ndarray  # (n,) the part of each point
+    parts: np.ndarray  # (n,) the part of each point; for a forest (n, scales), numbered on through the scales
     edges: np.ndarray  # (m, 2) source and target parts, sorted by target
     edge_features: np.ndarray  # (m, columns) float32
+    part_features: np.ndarray = np.empty(0)  # (parts, columns) float32, for a forest
 
 
 class Scan(NamedTuple):
@@ -46,6 +48,7 @@ class Checkpoint(NamedTuple):
 
 class Model(Protocol):
     reach: float  # metres around a point whose features bear on its label
+    needs_validation: bool  # to choose among its states
 
     def fit(
         self,

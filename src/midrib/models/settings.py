@@ -1,6 +1,6 @@
 """The settings of the models and of their training. Reading them does not import torch."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -46,6 +46,30 @@ class SpgSettings(Settings):
     """Superpoints in a training block."""
     dropout: Share = 0.2
     """The share of the head's inputs dropped in training."""
+
+
+EntangledTest = Literal["existing_segment", "top_n", "inverse_top_n", "node_descendant", "common_ancestor"]
+
+
+class ForestSettings(Settings):
+    name: Literal["forest"]
+    features: list[str] = Field(default=["sensors", "shape"], min_length=1)
+    """Point features, of which each segment gets the mean and the deviation."""
+    regions: list[Literal["geometry", "surroundings"]] = Field(default=["geometry", "surroundings"])
+    """Features of each segment as a whole."""
+    tests: tuple[EntangledTest, ...] = get_args(EntangledTest)
+    """The entangled tests. With none, it is a plain random forest."""
+    entangle_from: int = Field(default=3, ge=0)
+    """The first depth at which they are tried; the root's is 0."""
+    trees: int = Field(default=100, ge=1)
+    depth: int = Field(default=20, ge=0, le=48)
+    bag_share: float = Field(default=0.5, gt=0, le=1)
+    """The share of the scenes, or of their blocks, that a tree learns from."""
+    rebalance: bool = True
+    """Fill the leaves from all scenes, and not only from the tree's own."""
+
+
+ModelSettings = PointNet2Settings | SpgSettings | ForestSettings
 
 
 class TrainingSettings(Settings):

@@ -57,6 +57,7 @@ _BUDGETS: dict[tuple[str, Budget], _Budget] = {
         (20_000, 20_000),
     ),
 }
+_NO_NETWORK = _Budget({}, 1, (1, 1))
 # Metres. On denser points, a block would see too little of the scene.
 _FINEST_VOXELS = {"quick": {"outdoor": 0.16, "indoor": 0.05}, "paper": {"outdoor": 0.08, "indoor": 0.04}}
 _POINTS_PER_STEP = 300
@@ -66,7 +67,7 @@ _COARSEST_VOXEL_IN_SPACINGS = 8
 
 def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     """Fill in all but the partition's strength, which takes a job of its own."""
-    budget, voxel = _BUDGETS[recipe.model.name, recipe.budget], recipe.prepare.voxel
+    budget, voxel = _BUDGETS.get((recipe.model.name, recipe.budget), _NO_NETWORK), recipe.prepare.voxel
     if voxel == "auto":
         finest = _FINEST_VOXELS[recipe.budget][survey.scene]
         voxel = _clip(finest, survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing)
@@ -84,8 +85,8 @@ def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     for group, settings in automatic.items():
         values[group] |= {key: value for key, value in settings.items() if values[group].get(key) == "auto"}
 
-    groups = _groups({*survey.channels})
-    for group in ("model", "partition") if recipe.has_graph else ("model",):
+    groups = _groups({*survey.channels}, recipe.colour_space)
+    for group in ("model", "partition") if recipe.has_partition else ("model",):
         names = [name for each in values[group]["features"] for name in groups.get(each, [each])]
         if not names:
             raise MidribError(f"{group}.features: the training clouds share no sensor channel; add 'height'")
@@ -100,9 +101,7 @@ def _clip(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
 
 
-def _groups(channels: set[str]) -> dict[str, list[str]]:
-    """Return the names that stand for several features. `colour` is RGB, or else the other channels."""
-    sensed = [
-        name for name, feature in FEATURES.items() if feature.channels and channels >= {*feature.channels}
-    ]
-    return {"colour": ["rgb"] if "rgb" in sensed else sensed, "sensors": sensed, "shape": [*SHAPE]}
+def _groups(channels: set[str], space: str) -> dict[str, list[str]]:
+    """Return the names that stand for several features. `colour` falls back on the other channels."""
+    sensed = [name for name in (space, "intensity", "returns") if channels >= {*FEATURES[name].channels}]
+    return {"colour": [space] if space in sensed else sensed, "sensors": sensed, "shape": [*SHAPE]}

@@ -1,7 +1,7 @@
 """A trained model with its recipe and classes, and how it goes through a cloud."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -13,9 +13,9 @@ import numpy as np
 from midrib.cloud import Cloud, Table
 from midrib.errors import MidribError
 from midrib.models.contract import Model
-from midrib.models.pointnet2.model import PointNet2
-from midrib.models.spg.model import SuperpointGraph
-from midrib.pipeline.frame import Stream, stream_of, to_metres
+from midrib.models.table import new_model
+from midrib.pipeline.frame import Stream, ingested, stream_of, to_metres
+from midrib.pipeline.levelling import levelling_turn
 from midrib.pipeline.model_file import Card, damaged, read_model, write_model
 from midrib.pipeline.options import Prediction
 from midrib.pipeline.scans import scan_of, task_of
@@ -24,7 +24,6 @@ from midrib.pipeline.suitability import Seen, mismatches
 from midrib.pipeline.tiles import Tiles
 from midrib.settings import parse
 
-MODELS: dict[str, Callable[..., Model]] = {"pointnet2": PointNet2, "spg": SuperpointGraph}
 _DENSER = 0.7  # in spacing; a cloud that is still this dense after the recipe's thinning is thinned more
 
 log = logging.getLogger(__name__)
@@ -38,7 +37,7 @@ class Classifier:
     @classmethod
     def untrained(cls, card: Card) -> "Classifier":
         recipe = card.recipe
-        model = MODELS[recipe.model.name](recipe.model, recipe.training, task_of(recipe, len(card.classes)))
+        model = new_model(recipe.model, recipe.training, task_of(recipe, len(card.classes)))
         return cls(card, model)
 
     @property
@@ -70,7 +69,12 @@ class Classifier:
         self, stream: Stream, options: Prediction, scratch: Path | None = None
     ) -> Iterator[np.ndarray]:
         """Yield the probabilities of each chunk. All the work is done before the first."""
-        recipe, matrix = self.card.recipe, to_metres(stream, options, self.card.frame)
+        recipe, matrix = self.card.recipe, to_metres(stream, options, self.card.recipe.scene, self.card.frame)
+        if recipe.prepare.level:
+            matrix = (
+                levelling_turn(ingested(stream.sample, matrix)["xyz"], recipe.scene, nearly_upright=True)
+                @ matrix
+            )
         channels = self._channels_in(stream, options.fill_missing)
         voxel = float(recipe.prepare.voxel)
         with closing(Tiles(stream, matrix, channels, voxel, options.tile_points, scratch)) as tiles:

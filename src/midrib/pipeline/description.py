@@ -19,8 +19,8 @@ class Frame(Settings):
 
     units: PositiveFloat | Literal["degrees"] | None = None
     """`m`, `cm`, `mm`, `ft`, `us_ft`, `degrees`, or the metres in one unit, whatever a file's CRS says."""
-    up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
-    """The axis that points up, if it is not z."""
+    up: Literal["x", "y", "z", "-x", "-y", "-z", "auto"] | None = None
+    """The axis that points up, if it is not z. `auto` finds the direction in each whole room or town."""
 
     @field_validator("units", mode="before")
     @classmethod

@@ -50,7 +50,7 @@ def add_features(source: str | Path, destination: str | Path, **options: Any) ->
     check_destination(destination, [file.path])
     make_room(destination)
     stream = stream_of(file)
-    matrix, channels = to_metres(stream, chosen), channels_for(_recipe(chosen, 1.0))
+    matrix, channels = to_metres(stream, chosen, chosen.scene), channels_for(_recipe(chosen, 1.0))
     if stream.points and channels and "normal" not in stream.sample.channels:
         raise MidribError(f"{source}: has no normals of its own; choose another orientation")
     with closing(Tiles(stream, matrix, channels, 0, chosen.tile_points, destination.parent)) as tiles:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from midrib.cloud import Cloud, Table, has_position
+from midrib.cloud import Cloud, Scene, Table, has_position
 from midrib.crs import Crs
 from midrib.io.clouds import CloudFile, sample_stride
 from midrib.io.fields import WITHHELD, is_numeric
@@ -37,7 +37,7 @@ def stream_of(source: Cloud | CloudFile) -> Stream:
     )
 
 
-def to_metres(stream: Stream, given: Frame, trained: Frame | None = None) -> np.ndarray:
+def to_metres(stream: Stream, given: Frame, scene: Scene, trained: Frame | None = None) -> np.ndarray:
     """Return the matrix to metres with z up: as it is given, else by the cloud's CRS, else as `trained`."""
     otherwise = trained or Frame()
     xyz = stream.sample.xyz[has_position(stream.sample.xyz)]
@@ -51,15 +51,25 @@ def to_metres(stream: Stream, given: Frame, trained: Frame | None = None) -> np.
         crs = _DEGREES if units == "degrees" else Crs("given", "plane", units, units)
     if crs.units != "metres" or (is_assumed and trained):
         log.info("%s: %staken to be in %s", stream.name, "has no CRS, and is " * is_assumed, crs.units)
-    return _turn_up(up) @ crs.to_metres(np.median(xyz, axis=0))
+    matrix = crs.to_metres(np.median(xyz, axis=0))
+    if up != "auto":
+        return _turn_up(up) @ matrix
+    from midrib.pipeline.levelling import levelling_turn  # Reading a file otherwise needs no numba.
+
+    return levelling_turn(xyz @ matrix.T, scene, nearly_upright=False) @ matrix
+
+
+def transformed(points: Table, matrix: np.ndarray) -> Table:
+    if np.array_equal(matrix, np.eye(3)):
+        return points
+    moved = {"xyz": np.where(has_position(points["xyz"])[:, None], points["xyz"], np.nan) @ matrix.T}
+    return (
+        points | moved | ({"normal": points["normal"] @ rotation_in(matrix).T} if "normal" in points else {})
+    )
 
 
 def ingested(cloud: Cloud, matrix: np.ndarray) -> Table:
-    table = {"xyz": cloud.xyz, **cloud.channels}
-    if not np.array_equal(matrix, np.eye(3)):
-        table["xyz"] = np.where(has_position(cloud.xyz)[:, None], cloud.xyz, np.nan) @ matrix.T
-        if "normal" in table:
-            table["normal"] = table["normal"] @ rotation_in(matrix).T
+    table = transformed({"xyz": cloud.xyz, **cloud.channels}, matrix)
     if WITHHELD in cloud.extras and is_numeric(cloud.extras[WITHHELD]):
         table[WITHHELD] = cloud.extras[WITHHELD] > 0
     return table

@@ -8,16 +8,23 @@ from midrib.cloud import Scene
 from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import FEATURES
 from midrib.features.tables import Domain
-from midrib.models.settings import PointNet2Settings, SpgSettings, TrainingSettings
+from midrib.models.settings import (
+    ForestSettings,
+    ModelSettings,
+    PointNet2Settings,
+    SpgSettings,
+    TrainingSettings,
+)
 from midrib.settings import Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
 Budget = Literal["quick", "paper"]
 
 _POINT_FEATURES = ["colour", "sensors", "shape", *FEATURES]
-_MODEL_SETTINGS: dict[str, type[PointNet2Settings | SpgSettings]] = {
+_MODEL_SETTINGS: dict[str, type[ModelSettings]] = {
     "pointnet2": PointNet2Settings,
     "spg": SpgSettings,
+    "forest": ForestSettings,
 }
 
 
@@ -35,6 +42,8 @@ class Outliers(Settings):
 
 
 class PrepareSettings(Settings):
+    level: bool = False
+    """Correct a tilt of up to about 30°, as found from each cloud's geometry."""
     crop: Crop | None = None
     """Train only on the points in a box, such as `{x: [0, 50]}`, in metres. Other clouds stay whole."""
     voxel: Length = "auto"
@@ -45,6 +54,11 @@ class PrepareSettings(Settings):
     """Remove isolated points, with `{k: 6, deviations: 3}` or other values."""
     noise: float = Field(default=0.0, ge=0)
     """The standard deviation of Gaussian noise added to every coordinate, in metres."""
+
+
+class GroundSettings(Settings):
+    method: Literal["local", "floor"] = "local"
+    """A surface that follows the terrain, or one level floor."""
 
 
 class NormalSettings(Settings):
@@ -84,7 +98,8 @@ class SheetSettings(Settings):
 
 
 class PartitionSettings(Settings):
-    method: Literal["cut_pursuit", "sheets"] = "cut_pursuit"
+    method: Literal["cut_pursuit", "sheets", "segments", "points"] = "cut_pursuit"
+    """Superpoints, medial sheets, merged supervoxels, or a part for every point."""
     features: list[str] = Field(default=["shape", "sensors", "height"], min_length=1)
     """What should be nearly constant within a part."""
     weights: dict[str, NonNegativeFloat] = Field(default={"height": 2, "sensors": 0.5})
@@ -101,6 +116,10 @@ class PartitionSettings(Settings):
     """The mean number of points in a part."""
     min_size: int = Field(default=4, ge=1)
     """Smaller parts join a neighbour."""
+    seeds: list[Annotated[float, Field(ge=2)]] = Field(default=[6, 9, 14], min_length=1)
+    """For segments: the width of a supervoxel in point spacings. A forest learns from every scale."""
+    threshold: float = Field(default=0.06, ge=0)
+    """For segments: neighbouring supervoxels merge if they differ by no more."""
 
     @model_validator(mode="after")
     def _check_features(self) -> Self:
@@ -131,7 +150,10 @@ class Recipe(Settings):
     """Fills in the network's size and the length of its training."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     """Seeds the weights and the training batches."""
+    colour_space: Literal["rgb", "lab"] = "rgb"
+    """What `colour` and `sensors` give colour as."""
     prepare: PrepareSettings = PrepareSettings()
+    ground: GroundSettings = GroundSettings()
     normals: NormalSettings = NormalSettings()
     medial: MedialSettings = MedialSettings()
     shape: ShapeSettings = ShapeSettings()
@@ -140,7 +162,7 @@ class Recipe(Settings):
     """Or on the medial `atoms`, whose labels are then carried back to the surface."""
     partition: PartitionSettings = PartitionSettings()
     graph: GraphSettings = GraphSettings()
-    model: PointNet2Settings | SpgSettings = PointNet2Settings()
+    model: ModelSettings = PointNet2Settings()
     training: TrainingSettings = TrainingSettings()
 
     @field_validator("model", mode="before")
@@ -155,8 +177,14 @@ class Recipe(Settings):
         return model
 
     @property
-    def has_graph(self) -> bool:
-        return isinstance(self.model, SpgSettings)
+    def has_partition(self) -> bool:
+        return not isinstance(self.model, PointNet2Settings)
+
+    @model_validator(mode="after")
+    def _check_domain(self) -> Self:
+        if self.learn_on == "atoms" and (self.model.name == "forest" or self.partition.method == "segments"):
+            raise ValueError("learn_on: forests and segments need a surface, so set it to 'surface'")
+        return self
 
 
 class ResolvedRecipe(Recipe):
@@ -171,8 +199,8 @@ class ResolvedRecipe(Recipe):
         return self._preparing(crop=None)
 
     def for_tiles(self) -> Self:
-        """Return the recipe for a tile of such a cloud, which is thinned already."""
-        return self._preparing(crop=None, voxel=0.0)
+        """Return the recipe for a tile of such a cloud, which is level and thinned already."""
+        return self._preparing(crop=None, voxel=0.0, level=False)
 
     def _preparing(self, **changes: object) -> Self:
         return self.model_copy(update={"prepare": self.prepare.model_copy(update=changes)})

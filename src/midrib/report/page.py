@@ -32,7 +32,7 @@ def render(results: Results) -> str:
     return environment.get_template("page.html").render(
         **results._asdict(),
         shares=results.confusion / np.maximum(results.confusion.sum(axis=1, keepdims=True), 1),
-        curves=_learning_curves(results.history),
+        curves=_learning_curves(results.history) if "loss" in results.history[0] else None,
         settings=yaml.safe_dump(results.card, sort_keys=False, default_flow_style=None, allow_unicode=True),
     )
 

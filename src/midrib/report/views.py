@@ -43,7 +43,7 @@ class Views:
         if not self.placed.any():
             raise MidribError(f"{path}: has no points to show")
         self.cloud = cloud[self.placed]
-        xyz = ingested(self.cloud, to_metres(stream_of(self.file), options))["xyz"]
+        xyz = ingested(self.cloud, to_metres(stream_of(self.file), options, options.scene))["xyz"]
         self.xyz = xyz - origin_of(xyz)  # Graphics cards work in float32.
 
     def layers(self) -> dict[str, Callable[[], Layer]]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from midrib.cloud import Table
 from midrib.features.edges import EDGE_FEATURES
-from midrib.features.points import FEATURES
+from midrib.features.points import COLOURS, FEATURES
 from midrib.features.tables import Tables
+from midrib.models.settings import ForestSettings
 from midrib.pipeline.recipe import ResolvedRecipe
 
 
@@ -33,7 +34,14 @@ def _reads_for(recipe: ResolvedRecipe, features: Iterable[str], *others: str) ->
 
 
 def _signal_features(recipe: ResolvedRecipe) -> list[str]:
-    return recipe.partition.features if recipe.has_graph and recipe.partition.method == "cut_pursuit" else []
+    features, method = recipe.partition.features, recipe.partition.method if recipe.has_partition else None
+    if method == "segments":
+        return [name for name in features if name in COLOURS]
+    return features if method == "cut_pursuit" else []
+
+
+def _prepare_settings(recipe: ResolvedRecipe) -> dict[str, Any]:
+    return recipe.prepare.model_dump(mode="json") | {"level": recipe.scene if recipe.prepare.level else None}
 
 
 def _partition_reads(recipe: ResolvedRecipe) -> list[str]:
@@ -53,13 +61,15 @@ def _on_sites(recipe: ResolvedRecipe) -> dict[str, Any]:
 
 # Each comes after those that it reads. `ingest` is the cloud itself.
 STAGES: dict[str, Stage] = {
-    "prepare": Stage(lambda recipe: ["ingest"], lambda recipe: recipe.prepare.model_dump(mode="json")),
+    "prepare": Stage(lambda recipe: ["ingest"], _prepare_settings),
     "ground": Stage(
         lambda recipe: ["prepare"],
-        lambda recipe: {"scene": recipe.scene, "spacing": recipe.spacing},
+        lambda recipe: {"scene": recipe.scene, "spacing": recipe.spacing, **recipe.ground.model_dump()},
         lambda recipe: 32 if recipe.scene == "outdoor" else 4,
     ),
     "shape": Stage(lambda recipe: ["prepare"], lambda recipe: recipe.shape.model_dump()),
+    "boxes": Stage(lambda recipe: ["prepare", "ground"], lambda recipe: {}),
+    "shells": Stage(lambda recipe: ["prepare"], lambda recipe: {}),
     "normals": Stage(
         lambda recipe: ["prepare"],
         lambda recipe: {"scene": recipe.scene, **recipe.normals.model_dump()},
@@ -74,11 +84,17 @@ STAGES: dict[str, Stage] = {
     "sheet_graph": Stage(lambda recipe: [*_ATOMS, "sheets"], lambda recipe: {}),
     "partition": Stage(_partition_reads, lambda recipe: _on_sites(recipe) | recipe.partition.model_dump()),
     "graph": Stage(_graph_reads, lambda recipe: _on_sites(recipe) | recipe.graph.model_dump()),
+    "pairs": Stage(
+        lambda recipe: ["prepare", "normals", "partition"], lambda recipe: {"spacing": recipe.spacing}
+    ),
 }
 
 
 def model_reads(recipe: ResolvedRecipe) -> list[str]:
-    return _reads_for(recipe, recipe.model.features, *["partition", "graph"] * recipe.has_graph)
+    model, others = recipe.model, ["partition", "graph"] * recipe.has_partition
+    if isinstance(model, ForestSettings):
+        others = ["partition", *["pairs"] * bool(model.tests), *["ground", "normals"] * bool(model.regions)]
+    return _reads_for(recipe, model.features, *others)
 
 
 def stages_for(recipe: ResolvedRecipe, wanted: Iterable[str] | None = None) -> list[str]:

@@ -1,30 +1,62 @@
 """The part that each site belongs to."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from midrib.cloud import Table
-from midrib.features.points import column_factors, point_features
+from midrib.features.points import COLOURS, column_factors, point_features
 from midrib.features.tables import Domain, Tables, sheet_of_sites, sites_of
 from midrib.geometry.points import localised
 from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.links import weighted_links
 from midrib.partition.regions import sheet_partition
+from midrib.partition.segments import VOXEL_IN_SPACINGS, segments
 
 Signal = tuple[np.ndarray, np.ndarray, np.ndarray]  # features, links and their weights
 
 
-def run(
-    tables: Tables, *, method: Literal["cut_pursuit", "sheets"], strength: float, min_size: int, **signal: Any
-) -> Table:
+def run(tables: Tables, *, method: str, **settings: Any) -> Table:
+    """Any columns after the first are coarser partitions."""
     if len(tables["prepare"]["xyz"]) == 0:
         return {"part": np.empty(0, np.int32)}
-    if method == "cut_pursuit":
-        return {"part": cut_pursuit(*signal_of(tables, **signal), strength, min_size=min_size)}
-    sites = sites_of(tables, signal["learn_on"])
-    links = weighted_links(sites.xyz, signal["k"])[0]
-    return {"part": sheet_partition(sites.xyz, sheet_of_sites(tables, sites), links)}
+    first, *coarser = _METHODS[method](tables, **settings)
+    return {"part": first} | {f"part_{scale}": parts for scale, parts in enumerate(coarser, start=2)}
+
+
+def _superpoints(tables: Tables, *, strength: float, min_size: int, **signal: Any) -> list[np.ndarray]:
+    return [cut_pursuit(*signal_of(tables, **signal), strength, min_size=min_size)]
+
+
+def _sheets(tables: Tables, *, learn_on: Domain, k: int, **others: Any) -> list[np.ndarray]:
+    sites = sites_of(tables, learn_on)
+    return [sheet_partition(sites.xyz, sheet_of_sites(tables, sites), weighted_links(sites.xyz, k)[0])]
+
+
+def _segments(
+    tables: Tables,
+    *,
+    spacing: float,
+    features: list[str],
+    seeds: list[float],
+    threshold: float,
+    **others: Any,
+) -> list[np.ndarray]:
+    xyz, rgb = tables["prepare"]["xyz"], tables["prepare"].get("rgb") if {*COLOURS} & {*features} else None
+    return [segments(xyz, rgb, VOXEL_IN_SPACINGS * spacing, seed * spacing, threshold) for seed in seeds]
+
+
+def _points(tables: Tables, *, learn_on: Domain, **others: Any) -> list[np.ndarray]:
+    return [np.arange(len(sites_of(tables, learn_on).xyz), dtype=np.int32)]
+
+
+_METHODS: dict[str, Callable[..., list[np.ndarray]]] = {
+    "cut_pursuit": _superpoints,
+    "sheets": _sheets,
+    "segments": _segments,
+    "points": _points,
+}
 
 
 def signal_of(

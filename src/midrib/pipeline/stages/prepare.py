@@ -1,18 +1,21 @@
-"""Crop, thin and clean a cloud. `row` says where each point that is left came from."""
+"""Crop, level, thin and clean a cloud. `row` says where each point that is left came from."""
 
 from typing import Any
 
 import numpy as np
 
-from midrib.cloud import Table, has_position, rows_of
+from midrib.cloud import Scene, Table, has_position, rows_of
 from midrib.features.tables import Tables
 from midrib.geometry.sampling import SAME_PLACE, inliers, spaced_sample, voxel_sample
 from midrib.io.fields import WITHHELD
+from midrib.pipeline.frame import transformed
+from midrib.pipeline.levelling import levelling_turn
 
 
 def run(
     tables: Tables,
     *,
+    level: Scene | None,
     crop: dict[str, Any] | None,
     voxel: float,
     min_distance: float,
@@ -26,6 +29,9 @@ def run(
         if crop and crop[name]:
             wanted &= (xyz[:, axis] >= min(crop[name])) & (xyz[:, axis] <= max(crop[name]))
     rows = np.flatnonzero(wanted)
+    if level:
+        ingest = transformed(ingest, levelling_turn(xyz, level, nearly_upright=True))
+        xyz = ingest["xyz"]
     rows = rows[np.sort(voxel_sample(xyz[rows], max(voxel, SAME_PLACE)))]
     if min_distance:
         rows = rows[spaced_sample(xyz[rows], min_distance)]

@@ -1,0 +1,9 @@
+# Rigotto's Table 7.1: the original 18 features, with entanglement.
+colour_space: lab
+partition:
+  method: segments
+  seeds: [6]
+model:
+  name: forest
+  features: [colour]
+  regions: [geometry]

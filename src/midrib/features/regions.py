@@ -1,0 +1,55 @@
+"""The table of region features: what a forest is told about each segment."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from midrib.features.points import FEATURES, point_features
+from midrib.features.tables import Tables, scales_of
+from midrib.partition.descriptors import GEOMETRIC_DESCRIPTORS, channel_descriptors, geometric_descriptors
+from midrib.partition.surroundings import SURROUNDING_DESCRIPTORS, surrounding_descriptors
+
+
+class _Segments(NamedTuple):
+    xyz: np.ndarray
+    partition: np.ndarray
+    normals: np.ndarray
+    heights: np.ndarray
+
+
+class RegionFeature(NamedTuple):
+    columns: Callable[[list[str]], list[str]]  # from the names of the point features' columns
+    compute: Callable[[_Segments, np.ndarray, float], np.ndarray]  # with those columns and the point spacing
+
+
+REGION_FEATURES = {
+    "geometry": RegionFeature(
+        lambda points: [*GEOMETRIC_DESCRIPTORS],
+        lambda segments, values, spacing: geometric_descriptors(*segments),
+    ),
+    "surroundings": RegionFeature(
+        lambda points: [*SURROUNDING_DESCRIPTORS, *(f"{name}_contrast" for name in points)],
+        lambda segments, values, spacing: surrounding_descriptors(*segments, values, spacing),
+    ),
+}
+
+
+def region_features(regions: list[str], features: list[str], tables: Tables, spacing: float) -> np.ndarray:
+    """Return a row for each part of every scale: its point features' means and deviations, then `regions`."""
+    values, rows = point_features(features, tables, spacing), []
+    for partition in scales_of(tables):
+        columns = [channel_descriptors(partition, values)]
+        for name in regions:
+            normals, heights = tables["normals"]["normal"], tables["ground"]["height"]
+            segments = _Segments(tables["prepare"]["xyz"], partition, normals, heights)
+            columns.append(REGION_FEATURES[name].compute(segments, values, spacing))
+        rows.append(np.hstack(columns))
+    return np.vstack(rows)
+
+
+def region_columns(regions: list[str], features: list[str]) -> list[str]:
+    widths = {name: FEATURES[name].width for name in features}
+    points = [name + f"_{i}" * (width > 1) for name, width in widths.items() for i in range(width)]
+    statistics = [f"{name}_{statistic}" for statistic in ("mean", "deviation") for name in points]
+    return statistics + [column for name in regions for column in REGION_FEATURES[name].columns(points)]
