@@ -1,8 +1,11 @@
 import csv
+import shutil
+from dataclasses import replace
 
 import pytest
 
 import midrib
+from midrib.simulate import town
 
 
 def test_a_partition_is_tuned_without_training_and_then_trained_on(built, command, monkeypatch):
@@ -41,3 +44,21 @@ def test_the_sheets_graphs_are_cached_stages(built):
 def test_a_model_without_a_partition_has_no_report_of_one(built):
     run = built.attempt(target="results/tiny/rgb/partition.csv")
     assert run.status != 0 and "has no partition" in run.output.splitlines()[-1]
+
+
+def test_a_forest_on_clouds_without_colour_or_a_validation_split(fresh, command):
+    shutil.rmtree(fresh.folder / "data/tiny/val")
+    midrib.write(replace(town(0, 24), channels={}), fresh.folder / "data/tiny/train/a.laz")
+    (fresh.folder / "config/config.yaml").unlink()
+    result = command("train", "data/tiny", "-o", "m", "--experiment", "3def", "--set", "model.trees=10")
+    assert result.status == 0 and "mIoU" in result.out, result.err
+    folder = fresh.folder / "results/tiny/3def"
+    with (folder / "feature_use.csv").open() as file:
+        uses = list(csv.DictReader(file))
+    assert sum(map(int, uses[0].values())) == 10  # a root each, at depth 0
+    assert {"highest", "linearity_mean", "common_ancestor"} < uses[0].keys()
+    assert (folder / "feature_use.png").read_bytes().startswith(b"\x89PNG") and (
+        folder / "partition.csv"
+    ).exists()
+    assert command("predict", "m", "data/tiny/test/e.csv", "-o", "e.csv").status == 0
+    assert (fresh.folder / "e.csv").read_text() == (folder / "predictions/e.csv").read_text()

@@ -59,11 +59,11 @@ class ForestSettings(Settings):
     """Features of each segment as a whole."""
     tests: tuple[EntangledTest, ...] = get_args(EntangledTest)
     """The entangled tests. With none, it is a plain random forest."""
-    entangle_from: int = Field(default=3, ge=0)
+    entangle_from: int = Field(default=5, ge=0)
     """The first depth at which they are tried; the root's is 0."""
     trees: int = Field(default=100, ge=1)
-    depth: int = Field(default=20, ge=0, le=48)
-    bag_share: float = Field(default=0.5, gt=0, le=1)
+    depth: int = Field(default=28, ge=0, le=48)
+    bag_share: float = Field(default=0.8, gt=0, le=1)
     """The share of the scenes, or of their blocks, that a tree learns from."""
     rebalance: bool = True
     """Fill the leaves from all scenes, and not only from the tree's own."""

@@ -122,13 +122,13 @@ def _average(voxels: Voxels, parts: np.ndarray, means: Means) -> None:
             for column in range(12):
                 sums[part, column] += terms[column]
             sums[part, 12] += 1
-    for part in range(len(sums)):
-        row = sums[part]
+    for index in range(len(sums)):
+        row = sums[index]
         if row[12]:
             scatter = (row[6], row[7], row[8], row[9], row[10], row[11])
-            set_row(means.centres, part, times((row[0], row[1], row[2]), 1 / row[12]))
-            set_row(means.colours, part, times((row[3], row[4], row[5]), 1 / row[12]))
-            set_row(means.normals, part, eigenvector(scatter, eigenvalues(scatter)[0]))
+            set_row(means.centres, index, times((row[0], row[1], row[2]), 1 / row[12]))
+            set_row(means.colours, index, times((row[3], row[4], row[5]), 1 / row[12]))
+            set_row(means.normals, index, eigenvector(scatter, eigenvalues(scatter)[0]))
 
 
 @kernel

@@ -1,6 +1,6 @@
 """How a recipe's `auto` values follow from its budget and the training clouds."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from midrib.cloud import Scene
@@ -20,67 +20,46 @@ class Survey(NamedTuple):
 
 
 class _Budget(NamedTuple):
-    model: dict[str, Any]
-    learning_rate: float
-    steps: tuple[int, int]  # for the smallest and the largest training sets
+    finest_voxels: tuple[float, float]  # metres, outdoors and indoors; finer points would cost context
+    model: Mapping[str, Any] = {}
+    learning_rate: float = 0
+    steps: tuple[int, int] | None = None  # for the smallest and the largest training sets
 
 
-_BUDGETS: dict[tuple[str, Budget], _Budget] = {
-    ("pointnet2", "quick"): _Budget(
-        {"width": 0.5, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)
-    ),
-    ("pointnet2", "paper"): _Budget(
-        {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, (20_000, 20_000)
-    ),
-    ("spg", "quick"): _Budget(
-        {
-            "width": 0.25,
-            "views": 3,
-            "part_points": 12,
-            "block_parts": 128,
-            "iterations": 4,
-            "transformer": False,
-        },
-        0.01,
-        (800, 1600),
-    ),
-    ("spg", "paper"): _Budget(
-        {
-            "width": 1.0,
-            "views": 10,
-            "part_points": 128,
-            "block_parts": 512,
-            "iterations": 10,
-            "transformer": True,
-        },
-        0.005,
-        (20_000, 20_000),
-    ),
+_QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
+_SMALL_SPG = {"width": 0.25, "views": 3, "part_points": 12, "block_parts": 128, "iterations": 4}
+_PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
+_BUDGETS: dict[str, dict[Budget, _Budget]] = {
+    "pointnet2": {
+        "quick": _Budget(_QUICK, {"width": 0.5, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)),
+        "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, _LONG),
+    },
+    "spg": {
+        "quick": _Budget(_QUICK, _SMALL_SPG | {"transformer": False}, 0.01, (800, 1600)),
+        "paper": _Budget(_FINE, _PUBLISHED_SPG | {"transformer": True}, 0.005, _LONG),
+    },
+    "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
 }
-_NO_NETWORK = _Budget({}, 1, (1, 1))
-# Metres. On denser points, a block would see too little of the scene.
-_FINEST_VOXELS = {"quick": {"outdoor": 0.16, "indoor": 0.05}, "paper": {"outdoor": 0.08, "indoor": 0.04}}
 _POINTS_PER_STEP = 300
 _BALL_IN_SPACINGS = 4
 _COARSEST_VOXEL_IN_SPACINGS = 8
 
 
 def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
-    """Fill in all but the partition's strength, which takes a job of its own."""
-    budget, voxel = _BUDGETS.get((recipe.model.name, recipe.budget), _NO_NETWORK), recipe.prepare.voxel
+    """Fill in all that the model uses but the partition's strength, which takes a job of its own."""
+    budget, voxel = _BUDGETS[recipe.model.name][recipe.budget], recipe.prepare.voxel
     if voxel == "auto":
-        finest = _FINEST_VOXELS[recipe.budget][survey.scene]
+        finest = budget.finest_voxels[survey.scene == "indoor"]
         voxel = _clip(finest, survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing)
     spacing = max(survey.spacing, voxel, recipe.prepare.min_distance)
     automatic: dict[str, dict[str, Any]] = {
         "prepare": {"voxel": voxel},
         "medial": {"radius": RADIUS_IN_SPACINGS * spacing},
         "model": {"radius": _BALL_IN_SPACINGS * spacing, **budget.model},
-        "training": {
-            "steps": _clip(round(survey.points // _POINTS_PER_STEP, -2), *budget.steps),
-            "learning_rate": budget.learning_rate,
-        },
     }
+    if budget.steps:
+        steps = _clip(round(survey.points // _POINTS_PER_STEP, -2), *budget.steps)
+        automatic["training"] = {"steps": steps, "learning_rate": budget.learning_rate}
     values: dict[str, Any] = recipe.model_dump()
     for group, settings in automatic.items():
         values[group] |= {key: value for key, value in settings.items() if values[group].get(key) == "auto"}

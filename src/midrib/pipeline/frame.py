@@ -45,12 +45,11 @@ def to_metres(stream: Stream, given: Frame, scene: Scene, trained: Frame | None 
         return np.eye(3)
     crs = None if given.units else _believable_crs(stream, xyz)
     up = given.up or ("z" if crs else otherwise.up) or "z"
-    is_assumed = crs is None and not given.units
     if crs is None:
         units = given.units or otherwise.units or 1.0
         crs = _DEGREES if units == "degrees" else Crs("given", "plane", units, units)
-    if crs.units != "metres" or (is_assumed and trained):
-        log.info("%s: %staken to be in %s", stream.name, "has no CRS, and is " * is_assumed, crs.units)
+    if crs.units != "metres":
+        log.info("%s: taken to be in %s", stream.name, crs.units)
     matrix = crs.to_metres(np.median(xyz, axis=0))
     if up != "auto":
         return _turn_up(up) @ matrix

@@ -1,5 +1,6 @@
 """From a file to its labelled copy."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -27,6 +28,8 @@ from midrib.settings import parse, suggestion
 _UNCLASSIFIED, _NOISE = {0, 1}, {7, 18}
 _LONGEST_CLASS_NAME = 20  # LAS names a field in 32 bytes
 
+log = logging.getLogger(__name__)
+
 
 def label_file(model: Classifier, source: str | Path, destination: str | Path, **options: Any) -> Path:
     """Write a copy of a file with the model's class codes and a confidence, and return its path.
@@ -51,6 +54,8 @@ def write_predictions(
     )
     check_destination(destination, [source])
     make_room(destination)
+    if is_format(source, "las") and not (file.scan.crs or options.units):
+        log.info("%s: has no CRS, so it is taken to have the units of the training data", source)
     name, dtype = label_column(file, model.written_codes, options.label_field or card.label_field)
     noise = set() if options.relabel_noise else _noise_in(file, model)
     is_kept = _keeping(file, name, model, options, noise)

@@ -19,12 +19,12 @@ _SEARCH_SAMPLE = 512  # a larger node chooses its test on so many of its segment
 
 class Growth(NamedTuple):
     trees: int = 100
-    depth: int = 20
-    bag_share: float = 0.5  # of the groups
+    depth: int = 28
+    bag_share: float = 0.8  # of the groups
     feature_share: float = 0.2  # of the unary features, tried at each node
     least_weight: float = 6.0  # of a child, where the mean labelled segment weighs 1
     tests: tuple[str, ...] = ENTANGLED_TESTS  # none gives a plain random forest
-    entangle_from: int = 3  # the first depth with entangled tests; the root's is 0
+    entangle_from: int = 5  # the first depth with entangled tests; the root's is 0
     conditions: int = 6  # drawn for each kind of entangled test that a node tries, each with 32 windows
     rebalance: bool = True  # fill the leaves from all segments, not only the bag's
 

@@ -116,4 +116,4 @@ def _filtered(filters: Tensor, states: Tensor) -> Tensor:
 def _perceptron(*widths: int) -> nn.Sequential:
     """Normalise each row by itself, so that a graph of one part or no edges is like any other."""
     hidden = [(nn.Linear(a, b), nn.LayerNorm(b), nn.ReLU()) for a, b in pairwise(widths[:-1])]
-    return nn.Sequential(*(layer for layers in hidden for layer in layers), nn.Linear(*widths[-2:]))
+    return nn.Sequential(*(layer for layers in hidden for layer in layers), nn.Linear(widths[-2], widths[-1]))

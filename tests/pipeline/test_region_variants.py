@@ -1,14 +1,21 @@
-"""Every Superpoint Graph experiment, from a cloud to a saved model to a labelled file."""
+"""Every experiment with a partition, from a cloud to a saved model to a labelled file."""
 
+import subprocess
+import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 from sklearn.metrics import adjusted_rand_score
 
 import midrib
 from midrib.evaluation.partitions import best_labels, sheet_overlaps
+from midrib.features.points import point_features
+from midrib.features.regions import region_columns
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.medial.sites import Sites
 from midrib.models.contract import Example
@@ -21,17 +28,19 @@ from midrib.pipeline.stages import walk
 from midrib.simulate import TOWN_CLASSES, town
 
 FILES = experiment_files(Path(__file__).parents[2] / "config")
-VARIANTS = [name for name in FILES if name.startswith("spg")]
+VARIANTS = [name for name in FILES if name.startswith(("spg", "3def"))]
 TOWN = town(0, 24)
-TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size": 1}, "model": {"views": 1}}
+TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size": 1}}
 
 
 @cache
 def walked(name):
-    recipe = resolve(read_recipe(name, FILES, Config(settings=TINY)), Survey("outdoor", 0.32, {"rgb"}))
+    settings = TINY | {"model": {"views": 1} if name.startswith("spg") else {"trees": 10}}
+    recipe = resolve(read_recipe(name, FILES, Config(settings=settings)), Survey("outdoor", 0.32, {"rgb"}))
     return recipe, walk(recipe, {"ingest": ingested(TOWN, np.eye(3))})
 
 
+@cache
 def trained(name):
     recipe, tables = walked(name)
     scan, sites = scan_of(recipe, tables)
@@ -109,7 +118,18 @@ def test_a_point_gets_the_mean_of_its_atoms():
     ]
 
 
-@pytest.mark.parametrize("name", ["spg", "spg_atoms", "spg_sheets_adjacency", "spg_delaunay"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "spg",
+        "spg_atoms",
+        "spg_sheets_adjacency",
+        "spg_entangled",
+        "spg_box_all",
+        "3def",
+        "3def_levelled_filtered",
+    ],
+)
 def test_odd_clouds(name):
     model, plane = trained(name), np.mgrid[:20, :20, :1].reshape(3, -1).T * 0.4
     for xyz in plane[:0], plane[:1], plane[:3], plane, np.ones((40, 3)), np.r_[plane, [[1e6, 0, 0]]]:
@@ -125,3 +145,74 @@ def test_the_best_labels_count_original_points():
 def test_purity_and_coverage_by_hand():
     overlaps = sheet_overlaps(np.array([0, 0, 0, 0, 1, 1, 2]), np.array([0, 4, 4, 7, 4, 0, 0]))
     np.testing.assert_allclose(overlaps, [[2 / 4, 2 / 3], [1 / 2, 1 / 3]])
+
+
+def test_no_two_experiments_give_their_model_the_same_input():
+    def seen(name):
+        scan = scan_of(*walked(name))[0]
+        return b"".join(array.tobytes() for array in (scan.points, scan.features, *scan.graph))
+
+    assert len(set(map(seen, VARIANTS))) == len(VARIANTS)
+
+
+@pytest.mark.parametrize(("name", "count"), [("original", 18), ("shape", 14), ("combined", 26)])
+def test_the_forests_unary_features(name, count):
+    recipe, tables = walked(f"3def_{name}")
+    names = region_columns(recipe.model.regions, recipe.model.features)
+    unary, parts = scan_of(recipe, tables)[0].graph.part_features, tables["partition"]["part"]
+    assert unary.shape == (parts.max() + 1, count) and len(set(names)) == count
+    lightness = point_features(["lab"], tables, 0.32)[parts == 3, 0]
+    expected = [lightness.mean(), lightness.std()]
+    np.testing.assert_allclose(
+        unary[3, [names.index("lab_0_mean"), names.index("lab_0_deviation")]], expected, atol=1e-5
+    )
+
+
+def test_each_scale_of_segments_has_parts_and_pairs_of_its_own():
+    graph = scan_of(*walked("3def"))[0].graph
+    scale_of_part = np.full(len(graph.part_features), -1)
+    scale_of_part[graph.parts] = np.arange(3)
+    counts = np.bincount(scale_of_part)
+    assert counts[0] > counts[1] > counts[2]
+    np.testing.assert_array_equal(*scale_of_part[graph.edges.T])
+
+
+def test_boxes_and_shells_against_brute_force():
+    boxes, shells = walked("spg_box_all")[1], walked("spg_entangled")[1]
+    xyz, rgb = boxes["prepare"]["xyz"], boxes["prepare"]["rgb"]
+    near = KDTree(xyz).query(xyz, 25)[1]
+    expected = {
+        ("boxes", "height"): np.ptp(xyz[near[:, :10], 2], axis=1),
+        ("boxes", "lowest"): boxes["ground"]["height"][near[:, :10]].min(axis=1),
+        ("shells", "offsets"): xyz[near[:, 1:9], 0].mean(axis=1) - xyz[:, 0],
+        ("shells", "colours"): rgb[near[:, 1:9], 0].mean(axis=1),
+    }
+    for (stage, column), values in expected.items():
+        found = (boxes | shells)[stage][column].reshape(len(xyz), -1)[:, 0]
+        assert np.isclose(found, values, atol=1e-4).mean() > 0.999, column
+
+
+def test_levelling_labels_a_tilted_or_overturned_town():
+    def accuracy(name, degrees, **options):
+        xyz = Rotation.from_euler("x", degrees, degrees=True).apply(TOWN.xyz - TOWN.xyz[0])
+        return (trained(name).predict(replace(TOWN, xyz=xyz), **options) == TOWN.labels).mean()
+
+    assert accuracy("3def_levelled", 25) > 0.85 > accuracy("3def", 130)
+    assert accuracy("3def", 130, up="auto") > 0.85
+
+
+def test_a_forest_can_go_without_colour_on_request():
+    bare = replace(TOWN, channels={})
+    assert (trained("3def").predict(bare, fill_missing=True) == TOWN.labels).mean() > 0.5
+
+
+def test_a_forest_labels_without_torch(tmp_path):
+    trained("3def").save(tmp_path / "model")
+    code = "import sys, midrib; midrib.load_model(sys.argv[1]); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True) == "False\n"
+
+
+def test_levelling_undoes_a_tilt():
+    tilted = Rotation.from_euler("y", 20, degrees=True).apply(TOWN.xyz)
+    prepared = walk(walked("3def_levelled")[0], {"ingest": {"xyz": tilted}}, ["prepare"])["prepare"]
+    assert np.ptp(prepared["xyz"][:, 2] - TOWN.xyz[prepared["row"], 2]) < 0.5
