@@ -24,7 +24,7 @@ from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.frame import ingested
 from midrib.pipeline.model_file import Card
 from midrib.pipeline.scans import scan_of
-from midrib.pipeline.stages import walk
+from midrib.pipeline.stages import partition, walk
 from midrib.simulate import TOWN_CLASSES, town
 
 FILES = experiment_files(Path(__file__).parents[2] / "config")
@@ -216,3 +216,10 @@ def test_levelling_undoes_a_tilt():
     tilted = Rotation.from_euler("y", 20, degrees=True).apply(TOWN.xyz)
     prepared = walk(walked("3def_levelled")[0], {"ingest": {"xyz": tilted}}, ["prepare"])["prepare"]
     assert np.ptp(prepared["xyz"][:, 2] - TOWN.xyz[prepared["row"], 2]) < 0.5
+
+
+def test_a_very_large_cloud_is_partitioned_in_plots(monkeypatch):
+    recipe, tables = walked("spg")
+    monkeypatch.setattr(partition, "_MOST_SITES", 3000)
+    parts = walk(recipe, tables, ["partition"])["partition"]["part"]
+    assert np.bincount(parts).all() and 0.6 < adjusted_rand_score(parts, tables["partition"]["part"]) < 1

@@ -2,6 +2,7 @@ import csv
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import midrib
@@ -48,7 +49,12 @@ def test_a_model_without_a_partition_has_no_report_of_one(built):
 
 def test_a_forest_on_clouds_without_colour_or_a_validation_split(fresh, command):
     shutil.rmtree(fresh.folder / "data/tiny/val")
-    midrib.write(replace(town(0, 24), channels={}), fresh.folder / "data/tiny/train/a.laz")
+    (fresh.folder / "data/tiny/train/b {1}.ply").unlink()
+    cloud = town(0, 24)  # Its returns never vary, so the model must not ask the test clouds for them.
+    midrib.write(
+        replace(cloud, channels=dict.fromkeys(["return_number", "number_of_returns"], np.ones(len(cloud)))),
+        fresh.folder / "data/tiny/train/a.laz",
+    )
     (fresh.folder / "config/config.yaml").unlink()
     result = command("train", "data/tiny", "-o", "m", "--experiment", "3def", "--set", "model.trees=10")
     assert result.status == 0 and "mIoU" in result.out, result.err

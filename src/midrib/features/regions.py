@@ -7,6 +7,7 @@ import numpy as np
 
 from midrib.features.points import FEATURES, point_features
 from midrib.features.tables import Tables, scales_of
+from midrib.kernels.threads import thread_map
 from midrib.partition.descriptors import GEOMETRIC_DESCRIPTORS, channel_descriptors, geometric_descriptors
 from midrib.partition.surroundings import SURROUNDING_DESCRIPTORS, surrounding_descriptors
 
@@ -37,15 +38,17 @@ REGION_FEATURES = {
 
 def region_features(regions: list[str], features: list[str], tables: Tables, spacing: float) -> np.ndarray:
     """Return a row for each part of every scale: its point features' means and deviations, then `regions`."""
-    values, rows = point_features(features, tables, spacing), []
-    for partition in scales_of(tables):
+    values = point_features(features, tables, spacing)
+
+    def describe(partition: np.ndarray) -> np.ndarray:
         columns = [channel_descriptors(partition, values)]
         for name in regions:
             normals, heights = tables["normals"]["normal"], tables["ground"]["height"]
             segments = _Segments(tables["prepare"]["xyz"], partition, normals, heights)
             columns.append(REGION_FEATURES[name].compute(segments, values, spacing))
-        rows.append(np.hstack(columns))
-    return np.vstack(rows)
+        return np.hstack(columns)
+
+    return np.vstack(thread_map(describe, scales_of(tables)))
 
 
 def region_columns(regions: list[str], features: list[str]) -> list[str]:

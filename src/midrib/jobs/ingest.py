@@ -57,6 +57,7 @@ def _ingest(
     return {
         "path": stream.name,
         "channels": [*stream.sample.channels],
+        "varying": [name for name, values in stream.sample.channels.items() if (values != values[:1]).any()],
         "codes": sorted(counts.items()),
         "positions": positions.hexdigest(),
     }

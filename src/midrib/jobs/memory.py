@@ -4,21 +4,21 @@ import psutil
 
 LABELLING_MB = 4000
 _BASE_MB = 600
-# The most measured for each input point, when thinning drops none.
+# Estimates for each input point, in case thinning drops none.
 _BYTES_PER_POINT = {
     "prepare": 160,
     "ground": 140,
-    "normals": 280,
+    "normals": 320,
     "medial": 200,
     "shape": 120,
     "sheets": 600,
     "sheet_graph": 900,
-    "partition": 900,
-    "graph": 900,
+    "partition": 500,
+    "graph": 600,
     "boxes": 200,
     "shells": 600,
     "pairs": 300,
-    "train": 260,
+    "train": 290,
 }
 _BYTES_PER_LOADED_BYTE = 8
 

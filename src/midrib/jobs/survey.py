@@ -28,6 +28,7 @@ class _Summary(NamedTuple):
     name: str
     path: str
     channels: list[str]
+    varying: list[str]  # the channels that are not the same at every point
     codes: dict[int, int]  # counts of the finite points
     positions: str  # a hash
 
@@ -49,13 +50,18 @@ def survey(shards: dict[str, list[str]], job: dict[str, Any], output: Path) -> N
     found = {
         "spacing": spacing,
         "points": sum(cloud.points for cloud in splits["train"]),
-        "channels": [name for name in _CHANNELS if all(name in cloud.channels for cloud in splits["train"])],
+        "channels": [name for name in _CHANNELS if _is_useful(name, splits["train"])],
         "sizes": {
             shard.name: [c.points for c in group] for shard, group in groupby(clouds, attrgetter("shard"))
         },
         "first_without": {channel: paths[0] for channel, paths in lacking.items() if paths},
     }
     write_json(output, found)
+
+
+def _is_useful(channel: str, clouds: list[_Summary]) -> bool:
+    """A channel that never varies, as returns often do not, would only bar clouds that lack it."""
+    return all(channel in c.channels for c in clouds) and any(channel in c.varying for c in clouds)
 
 
 def on_ladder(length: float) -> float:

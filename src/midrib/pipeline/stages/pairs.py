@@ -6,7 +6,7 @@ from midrib.cloud import Table, joined
 from midrib.features.tables import Tables, scales_of
 from midrib.partition.pairs import segment_pairs
 
-_DISTANCE_IN_SPACINGS, _VOXEL_IN_SPACINGS = 20, 2
+_DISTANCE_IN_SPACINGS, _VOXEL_IN_SPACINGS = 20, 3
 
 
 def run(tables: Tables, *, spacing: float) -> Table:

@@ -1,6 +1,6 @@
 """The part that each site belongs to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,14 @@ from midrib.cloud import Table
 from midrib.features.points import COLOURS, column_factors, point_features
 from midrib.features.tables import Domain, Tables, sheet_of_sites, sites_of
 from midrib.geometry.points import localised
+from midrib.kernels.threads import thread_map
 from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.links import weighted_links
 from midrib.partition.regions import sheet_partition
 from midrib.partition.segments import VOXEL_IN_SPACINGS, segments
+from midrib.pipeline.plots import divide
+
+_MOST_SITES = 6_000_000
 
 Signal = tuple[np.ndarray, np.ndarray, np.ndarray]  # features, links and their weights
 
@@ -26,7 +30,11 @@ def run(tables: Tables, *, method: str, **settings: Any) -> Table:
 
 
 def _superpoints(tables: Tables, *, strength: float, min_size: int, **signal: Any) -> list[np.ndarray]:
-    return [cut_pursuit(*signal_of(tables, **signal), strength, min_size=min_size)]
+    parts, count = np.empty(len(sites_of(tables, signal["learn_on"]).xyz), np.int32), 0
+    for rows, piece in signals_of(tables, **signal):
+        parts[rows] = count + cut_pursuit(*piece, strength, min_size=min_size)
+        count = parts[rows].max() + 1
+    return [parts]
 
 
 def _sheets(tables: Tables, *, learn_on: Domain, k: int, **others: Any) -> list[np.ndarray]:
@@ -44,7 +52,8 @@ def _segments(
     **others: Any,
 ) -> list[np.ndarray]:
     xyz, rgb = tables["prepare"]["xyz"], tables["prepare"].get("rgb") if {*COLOURS} & {*features} else None
-    return [segments(xyz, rgb, VOXEL_IN_SPACINGS * spacing, seed * spacing, threshold) for seed in seeds]
+    voxel = VOXEL_IN_SPACINGS * spacing
+    return thread_map(lambda seed: segments(xyz, rgb, voxel, seed * spacing, threshold), seeds)
 
 
 def _points(tables: Tables, *, learn_on: Domain, **others: Any) -> list[np.ndarray]:
@@ -59,7 +68,7 @@ _METHODS: dict[str, Callable[..., list[np.ndarray]]] = {
 }
 
 
-def signal_of(
+def signals_of(
     tables: Tables,
     *,
     learn_on: Domain,
@@ -70,15 +79,16 @@ def signal_of(
     position_weight: float,
     sheet_weight: float,
     **others: Any,
-) -> Signal:
+) -> Iterator[tuple[np.ndarray, Signal]]:
+    """Yield some sites' rows and their signal. A very large cloud comes in plots, to bound the memory."""
     sites = sites_of(tables, learn_on)
     values = np.nan_to_num(point_features(features, tables, spacing), copy=False)
     values *= column_factors(features, weights)
-    links, link_weights = weighted_links(sites.xyz, k)
-    if sheet_weight:
-        first, second = tables["sheets"]["interior_sheet"][sites.owners][links.T]
-        link_weights += np.float32(sheet_weight) * ((first == second) & (first > 0))
-    values = values[sites.owners]
-    if position_weight:
-        values = np.hstack([values, localised(sites.xyz) * np.float32(position_weight / spacing)])
-    return values, links, link_weights
+    places, owners = localised(sites.xyz), np.arange(len(values))[sites.owners]
+    for _, rows in divide(places[:, :2], _MOST_SITES).deal(places, np.arange(len(places))):
+        links, link_weights = weighted_links(sites.xyz[rows], k)
+        if sheet_weight:
+            first, second = tables["sheets"]["interior_sheet"][owners[rows]][links.T]
+            link_weights += np.float32(sheet_weight) * ((first == second) & (first > 0))
+        positions = [places[rows] * np.float32(position_weight / spacing)] if position_weight else []
+        yield rows, (np.hstack([values[owners[rows]], *positions]), links, link_weights)
