@@ -78,10 +78,10 @@ def test_predict_one_file_into_a_file_or_a_folder(command, tiles, tmp_path):
     assert files_in(tmp_path / "out") == ["[b].ply", "one.ply", "two.laz"]
 
 
-def test_predict_a_folder_twice_with_the_copies_inside_it(command, tiles, tmp_path):
+def test_predict_a_folder_twice(command, tiles, tmp_path):
     for _ in range(2):
-        assert command("predict", "model", "tiles", "-o", "tiles/out").status == 0
-    assert files_in(tmp_path / "tiles/out") == ["[b].ply", "a.laz", "more/a.laz"]
+        assert command("predict", "model", "tiles", "-o", "out").status == 0
+    assert files_in(tmp_path / "out") == ["[b].ply", "a.laz", "more/a.laz"]
 
 
 def test_a_bad_file_does_not_stop_the_others(command, tiles, tmp_path):
@@ -99,6 +99,7 @@ def test_a_bad_file_does_not_stop_the_others(command, tiles, tmp_path):
         ("model tiles/a.laz -o tiles", "never overwritten"),
         ("model tiles -o tiles", "never overwritten"),
         ("model tiles/a.laz tiles/more/a.laz -o out", "copy of both"),
+        ("model tiles -o tiles/more", "is inside tiles"),
         ("model tiles -o out.laz", "several clouds"),
         ("model tiles/a.laz -o out.doc", "not a known format"),
         ("model tiles/a.laz -o model/out.laz", "model/out.laz: "),

@@ -209,10 +209,14 @@ def test_named_fields(tmp_path):
         read_table(tmp_path, options, other=[0, 0])
 
 
-@pytest.mark.parametrize("bad", [[1, 2.5], [1, None], ["1", "tree"]])
+@pytest.mark.parametrize("bad", [[1, 2.5], [1, np.inf], ["1", "tree"]])
 def test_labels_must_be_whole_numbers(tmp_path, bad):
     with pytest.raises(MidribError, match=r"label is .* at point 2"):
         read_table(tmp_path, label=bad)
+
+
+def test_a_missing_label_is_minus_one(tmp_path):
+    assert read_table(tmp_path, label=[1, None], instance=[np.nan, 4]).labels.tolist() == [1, -1]
 
 
 def test_import_loads_no_format_library():

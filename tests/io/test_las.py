@@ -9,6 +9,7 @@ from laspy.vlrs.vlrlist import VLRList
 from midrib import io
 from midrib.cloud import Cloud
 from midrib.errors import MidribError
+from midrib.io import scans
 
 # laspy would add a NUL to this record.
 WKT = laspy.VLR("LASF_Projection", 2112, "crs", b'LOCAL_CS["site"]')
@@ -162,3 +163,25 @@ def test_a_cloud_too_wide_for_las(tmp_path):
     with pytest.raises(MidribError, match="too wide"):
         io.write(Cloud(np.array([[0, 0, 0], [1e8, 0, 0]])), tmp_path / "a.las")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_from_the_first_versions_of_laszip(tmp_path):
+    """It is one stream without chunks, and makes lazrs panic."""
+    before = survey(tmp_path / "a.laz")
+    content = bytearray((tmp_path / "a.laz").read_bytes())
+    start = struct.unpack_from("<I", content, 96)[0]
+    table = struct.unpack_from("<q", content, start)[0]
+    struct.pack_into("<H", content, content.index(b"laszip encoded") + 52, 1)
+    (tmp_path / "a.laz").write_bytes(content[:start] + content[start + 8 : table])
+    assert_kept(before, label(tmp_path / "a.laz", tmp_path / "b.laz", 2))
+
+
+@pytest.mark.parametrize(("brightest", "white"), [(250, 255), (60_000, 65_535)])
+def test_colour_depth_is_decided_once_for_all_chunks(tmp_path, monkeypatch, brightest, white):
+    monkeypatch.setattr(scans, "CHUNK_POINTS", 1)
+    las = laspy.create(point_format=3)
+    las.x = las.y = las.z = np.arange(3.0)
+    las.red = np.array([0, 200, brightest])
+    las.write(tmp_path / "a.las")
+    reds = [chunk.channels["rgb"][0, 0] for chunk in io.CloudFile(tmp_path / "a.las").chunks()]
+    np.testing.assert_allclose(reds, las.red / white, rtol=1e-6)

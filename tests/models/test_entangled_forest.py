@@ -45,7 +45,9 @@ def crowd(seed, count=400):
 @pytest.fixture(scope="module")
 def forest():
     inputs, labels = crowd(0)
-    return grow(*inputs, labels, np.arange(400) // 20, np.ones(3), Growth(trees=4, entangle_from=2))
+    return grow(
+        *inputs, labels, np.arange(400) // 20, np.ones(3), Growth(trees=4, bag_share=0.5, entangle_from=2)
+    )
 
 
 def riddle(landmarks, yes, no):

@@ -70,9 +70,10 @@ def test_a_stray_point_at_the_origin_of_the_map_disturbs_no_other(model):
     assert (with_stray[:-1] == CLOUD.labels).mean() > (without == CLOUD.labels).mean() - 0.02
 
 
-def test_a_model_of_format_1_still_labels_the_simulated_town():
-    """The file was trained on `town(0)`. Later versions must open it as it is."""
-    model = midrib.load_model(Path(__file__).with_name("format_1.midrib"))
+@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest"])
+def test_stored_models_still_label_the_simulated_town(name):
+    """The files were trained on simulated towns. Later versions must open them as they are."""
+    model = midrib.load_model(Path(__file__).with_name(f"{name}.midrib"))
     assert list(model.classes) == list(TOWN_CLASSES)
     assert (model.predict_proba(CLOUD).argmax(axis=1) == CLOUD.labels).mean() > 0.9
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import laspy
 import numpy as np
 import pytest
+from sklearn.metrics import homogeneity_score
 
 import midrib
 from midrib.io import scans
@@ -185,3 +186,32 @@ def test_a_failure_midway_leaves_the_earlier_output_whole(untrained, label, tmp_
         midrib.label_file(model, tmp_path / "in.laz", tmp_path / "out.laz")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.laz", "out.laz"]
     assert (tmp_path / "out.laz").read_bytes() == before
+
+
+def test_a_files_own_normals_may_be_zero_or_nan(tmp_path, caplog):
+    normals = TOWN.channels["normal"].copy()
+    normals[::10], normals[1::10] = 0, np.nan
+    midrib.write(replace(TOWN, channels={"normal": normals}), tmp_path / "a.ply")
+    copy = midrib.read(
+        midrib.add_features(tmp_path / "a.ply", tmp_path / "b.ply", orientation="file", radius=9)
+    )
+    without = np.arange(len(TOWN)) % 10 < 2
+    assert (
+        set(copy.extras["interior_radius"][without]) == {9}
+        and not copy.extras["interior_valid"][without].any()
+    )
+    assert copy.extras["interior_valid"].any() and "20.0% of a cloud's points have no normal" in caplog.text
+
+
+def test_features_in_tiles_give_each_sheet_an_id_of_its_own(tmp_path):
+    cloud = town(2, 60)
+    midrib.write(cloud, tmp_path / "a.ply")
+    whole, tiled = (
+        midrib.read(
+            midrib.add_features(tmp_path / "a.ply", tmp_path / "b.ply", radius=5, tile_points=points)
+        ).extras
+        for points in (10**6, len(cloud) // 3)
+    )
+    in_both = (whole["interior_sheet"] > 0) & (tiled["interior_sheet"] > 0)
+    assert homogeneity_score(whole["interior_sheet"][in_both], tiled["interior_sheet"][in_both]) > 0.98
+    assert np.isclose(whole["interior_radius"], tiled["interior_radius"], rtol=0.01).mean() > 0.97

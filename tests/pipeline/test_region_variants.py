@@ -223,3 +223,14 @@ def test_a_very_large_cloud_is_partitioned_in_plots(monkeypatch):
     monkeypatch.setattr(partition, "_MOST_SITES", 3000)
     parts = walk(recipe, tables, ["partition"])["partition"]["part"]
     assert np.bincount(parts).all() and 0.6 < adjusted_rand_score(parts, tables["partition"]["part"]) < 1
+
+
+def test_a_file_that_is_one_superpoint_is_labelled_with_a_warning(tmp_path, caplog):
+    model = trained("spg_shape")
+    coarse = model.card.recipe.partition.model_copy(update={"strength": 1e9})
+    card = model.card.model_copy(
+        update={"recipe": model.card.recipe.model_copy(update={"partition": coarse})}
+    )
+    midrib.write(TOWN[TOWN.xyz[:, 2] < np.median(TOWN.xyz[:, 2])], tmp_path / "a.laz")
+    copy = midrib.read(midrib.label_file(replace(model, card=card), tmp_path / "a.laz", tmp_path / "b.laz"))
+    assert "each part gets one label" in caplog.text and (copy.extras["confidence"] > 0).all()

@@ -1,6 +1,7 @@
 """Exactly which jobs run after each kind of change."""
 
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -65,10 +66,17 @@ def test_a_new_test_file_is_only_scored_and_a_copy_of_a_training_file_is_pointed
     assert "test/copy.laz has the same points as data/tiny/train/a.laz" in run.output
 
 
-def test_the_class_table(built):
-    built.edit("data/tiny/dataset.yaml", "building: [4, 5]", "facade: [4]\n  roof: [5]")
-    assert built.run().jobs == sorted(["survey", *LEARNING])
-    assert "\nroof," in (built.folder / "results/tiny/mat_rs/metrics.csv").read_text()
+def test_the_class_table_and_a_code_that_it_leaves_out(built):
+    built.edit("data/tiny/dataset.yaml", "building: [4, 5]", "roof: [65, 5]")
+    run = built.run()
+    assert run.jobs == sorted(["survey", *LEARNING])
+    assert re.search(r"left out of training and scores: 4 \([\d,]+ points\)", run.output)
+    truth = [midrib.read(built.folder / "data/tiny/test" / name).labels for name in ("d.laz", "e.csv")]
+    scored = sum(int((labels != 4).sum()) for labels in truth)
+    metrics = (built.folder / "results/tiny/mat_rs/metrics.csv").read_text()
+    assert "\nroof," in metrics and f"\nall,{scored}," in metrics
+    copy = midrib.read(built.folder / "results/tiny/mat_rs/predictions/d.laz")
+    assert set(copy.labels[truth[0] == 4]) <= {0, 3, 65} and copy.extras["confidence"].all()
 
 
 @pytest.mark.parametrize(

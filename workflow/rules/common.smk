@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 from midrib.errors import ERROR_PREFIX, MidribError
-from midrib.io import SUFFIXES
 from midrib.jobs.config import load_config
 from midrib.jobs.folder import FolderPlan
 from midrib.jobs.locks import clear_stale_locks
@@ -84,6 +83,12 @@ def ask_folder(question, *names):
             return question(FOLDER, **{name: wildcards[name] for name in names})
 
     return answer
+
+
+def copy_names():
+    """Match only the folder's own copies, so that no input can be taken for an output."""
+    with one_line_errors():
+        return "|".join(map(re.escape, FOLDER.sources))
 
 
 onerror:

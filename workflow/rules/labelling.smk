@@ -17,7 +17,7 @@ if CONFIG.model:
         log:
             "results/logs/label/{name}.log",
         wildcard_constraints:
-            name=f"(?i:.+(?:{'|'.join(map(re.escape, SUFFIXES))}))",
+            name=copy_names(),
         threads: 8
         resources:
             mem_mb=LABELLING_MB,

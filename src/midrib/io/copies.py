@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from midrib.cloud import joined
 from midrib.errors import MidribError
@@ -42,11 +43,11 @@ def copies_in(folder: Path, inputs: Sequence[Path]) -> dict[Path, Path]:
     """Return the source of each copy in a folder. An input folder gives its clouds, and its layout."""
     copies: dict[Path, Path] = {}
     for given in inputs:
-        sources = [given]
-        if given.is_dir():
-            # Copies from an earlier run are no input, unless they are all that was asked for.
-            inner = folder.resolve() if given.resolve() in folder.resolve().parents else None
-            sources = [path for path in clouds_under(given) if inner not in path.resolve().parents]
+        if given.resolve() in folder.resolve().parents:
+            raise MidribError(
+                f"{folder}: is inside {given}, where copies would mix with inputs; put it beside"
+            )
+        sources = clouds_under(given) if given.is_dir() else [given]
         if not sources:
             raise MidribError(f"{given}: there are no point clouds in this folder; name another")
         for source in sources:
@@ -62,7 +63,7 @@ def copies_in(folder: Path, inputs: Sequence[Path]) -> dict[Path, Path]:
     return copies
 
 
-def label_column(file: CloudFile, codes: np.ndarray, field: str | None) -> tuple[str, np.dtype]:
+def label_column(file: CloudFile, codes: np.ndarray, field: str | None) -> tuple[str, DTypeLike]:
     """Return the name and the type under which a copy of the file holds these codes."""
     fields = file.overview.stored
     name = (find(fields, field) or field) if field else (recognise(fields, LABEL) or LABEL)
@@ -70,10 +71,8 @@ def label_column(file: CloudFile, codes: np.ndarray, field: str | None) -> tuple
         message = "%s: codes from %d to %d do not fit into %s, so they go into the field %s"
         log.warning(message, file.path, codes.min(), codes.max(), name, _SPARE_LABEL_FIELD)
         name = find(fields, _SPARE_LABEL_FIELD) or _SPARE_LABEL_FIELD
-    keeps_type = name in fields and is_numeric(fields[name]) and fits(codes, fields[name].dtype)
-    return name, fields[name].dtype if keeps_type else np.dtype(
-        np.int32 if fits(codes, np.int32) else np.int64
-    )
+    types = [fields[name].dtype] if name in fields and is_numeric(fields[name]) else []
+    return name, next(dtype for dtype in (*types, np.int32, np.int64) if fits(codes, dtype))
 
 
 def write_copy(file: CloudFile, destination: Path, changes: Changes) -> None:

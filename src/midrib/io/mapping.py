@@ -113,6 +113,8 @@ def _numbers(name: str, values: np.ndarray, first_row: int) -> np.ndarray:
 
 def whole_numbers(fields: Fields, name: str, first_row: int = 0) -> np.ndarray:
     values = _numbers(name, fields[name], first_row)
+    if values.dtype.kind == "f":
+        values = np.where(np.isnan(values), -1, values)  # as CloudCompare marks points that have no value
     if not fits(values, np.int64):
         row = np.argmax((values != np.round(values)) | (np.abs(values) >= 2.0**63))
         raise MidribError(

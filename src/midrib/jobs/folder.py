@@ -33,10 +33,6 @@ class FolderPlan:
         return [str(self.config.out / name) for name in self.sources]
 
     def inputs(self, name: str) -> dict[str, str]:
-        if name not in self.sources:
-            raise MidribError(
-                f"{self.config.out / name}: is not the copy of any cloud in {self.config.clouds}"
-            )
         return {"model": str(self.config.model), "source": str(self.sources[name])}
 
     def job(self, name: str) -> dict[str, Any]:

@@ -69,12 +69,11 @@ class Classifier:
         self, stream: Stream, options: Prediction, scratch: Path | None = None
     ) -> Iterator[np.ndarray]:
         """Yield the probabilities of each chunk. All the work is done before the first."""
-        recipe, matrix = self.card.recipe, to_metres(stream, options, self.card.recipe.scene, self.card.frame)
+        recipe = self.card.recipe
+        matrix = to_metres(stream, options, recipe.scene, self.card.frame)
         if recipe.prepare.level:
-            matrix = (
-                levelling_turn(ingested(stream.sample, matrix)["xyz"], recipe.scene, nearly_upright=True)
-                @ matrix
-            )
+            sample = ingested(stream.sample, matrix)["xyz"]
+            matrix = levelling_turn(sample, recipe.scene, nearly_upright=True) @ matrix
         channels = self._channels_in(stream, options.fill_missing)
         voxel = float(recipe.prepare.voxel)
         with closing(Tiles(stream, matrix, channels, voxel, options.tile_points, scratch)) as tiles:

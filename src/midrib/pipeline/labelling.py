@@ -49,9 +49,8 @@ def write_predictions(
     observe: Callable[[np.ndarray], None] = lambda probabilities: None,
 ) -> None:
     card = model.card
-    file = CloudFile(
-        source, columns=options.columns or likely_columns(source, card.columns, card.label_field)
-    )
+    columns = options.columns or likely_columns(source, card.columns, card.label_field)
+    file = CloudFile(source, columns=columns)
     check_destination(destination, [source])
     make_room(destination)
     if is_format(source, "las") and not (file.scan.crs or options.units):
@@ -67,11 +66,10 @@ def write_predictions(
     def changes_of(fields: Fields) -> Fields:
         observe(probabilities := next(chunks))
         codes, confidence = model.codes_of(probabilities), probabilities.max(axis=1)
-        if is_kept and (kept := is_kept(old := whole_numbers(fields, name))).any():
-            codes[kept], confidence[kept] = (
-                old[kept],
-                _belief_in(old[kept], probabilities[kept], model.classes),
-            )
+        if is_kept:
+            kept = is_kept(old := whole_numbers(fields, name))
+            codes[kept] = old[kept]
+            confidence[kept] = _belief_in(old[kept], probabilities[kept], model.classes)
         by_class = dict(zip(probability_names, probabilities.T, strict=False))
         return {name: codes.astype(dtype), CONFIDENCE: confidence, **by_class}
 
@@ -85,11 +83,8 @@ def _codes_in(classes: dict[str, list[int]]) -> set[int]:
 
 def _noise_in(file: CloudFile, model: Classifier) -> set[int]:
     """Return the codes by which the file marks noise. Where the model has them, they mean something else."""
-    return (
-        (_NOISE - _codes_in(model.classes)) & file.overview.codes.keys()
-        if is_format(file.path, "las")
-        else set()
-    )
+    present = file.overview.codes if is_format(file.path, "las") else {}
+    return {code for code in _NOISE - _codes_in(model.classes) if code in present}
 
 
 def _without(noise: set[int], stream: Stream) -> Stream:
@@ -115,9 +110,8 @@ def _keeping(
             )
         return None
     if options.only_unclassified:
-        free = (
-            _UNCLASSIFIED if is_format(file.path, "las") else {-1, *_UNCLASSIFIED} - _codes_in(model.classes)
-        )
+        is_las = is_format(file.path, "las")
+        free = _UNCLASSIFIED if is_las else {-1, *_UNCLASSIFIED} - _codes_in(model.classes)
         return lambda codes: ~np.isin(codes, [*free - chosen])
     return (lambda codes: np.isin(codes, [*chosen | noise])) if chosen | noise else None
 
@@ -131,9 +125,8 @@ def _codes_named(name: str, classes: dict[str, list[int]]) -> list[int]:
 
 
 def _belief_in(codes: np.ndarray, probabilities: np.ndarray, classes: dict[str, list[int]]) -> np.ndarray:
-    return (probabilities * np.column_stack([np.isin(codes, members) for members in classes.values()])).sum(
-        axis=1
-    )
+    is_member = np.column_stack([np.isin(codes, members) for members in classes.values()])
+    return probabilities.sum(axis=1, where=is_member)
 
 
 def _probability_names(classes: dict[str, list[int]]) -> list[str]:

@@ -1,5 +1,6 @@
 """The part that each site belongs to."""
 
+import logging
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +18,9 @@ from midrib.partition.segments import VOXEL_IN_SPACINGS, segments
 from midrib.pipeline.plots import divide
 
 _MOST_SITES = 6_000_000
+_MANY_POINTS, _FEW_PARTS = 500, 3
+
+log = logging.getLogger(__name__)
 
 Signal = tuple[np.ndarray, np.ndarray, np.ndarray]  # features, links and their weights
 
@@ -26,6 +30,9 @@ def run(tables: Tables, *, method: str, **settings: Any) -> Table:
     if len(tables["prepare"]["xyz"]) == 0:
         return {"part": np.empty(0, np.int32)}
     first, *coarser = _METHODS[method](tables, **settings)
+    if len(first) > _MANY_POINTS and first.max() < _FEW_PARTS:
+        message = "A cloud of %d points falls into only %d parts, and each part gets one label"
+        log.warning(message, len(first), first.max() + 1)
     return {"part": first} | {f"part_{scale}": parts for scale, parts in enumerate(coarser, start=2)}
 
 
