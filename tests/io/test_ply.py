@@ -69,3 +69,17 @@ def test_a_header_that_promises_too_much(tmp_path, refusal, promised, kind, body
     header = f"ply\nformat {kind} 1.0\nelement vertex {promised}\n{properties}end_header\n"
     (tmp_path / "a.ply").write_bytes(header.encode() + body)
     assert f"promises {promised} points, but there are 2" in refusal(tmp_path / "a.ply")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_text_with_points_alone_stays_text_with_its_types_and_comments(tmp_path, newline):
+    properties = "".join(f"property {each}\n" for each in ("float x", "double y", "float z", "uchar tag"))
+    faces = "element face 0\nproperty list uchar int vertex_indices\n"
+    text = f"ply\nformat ascii 1.0\ncomment mine\nelement vertex 2\n{properties}{faces}end_header\n"
+    (tmp_path / "a.ply").write_text(text + "0.1 6000000.001 nan 255 \n1 2\t3 4\n", newline=newline)
+    io.write_labelled(tmp_path / "a.ply", tmp_path / "b.ply", [7, 8], [0.5, 1])
+    before, after = (PlyData.read(tmp_path / name) for name in ("a.ply", "b.ply"))
+    assert after.text and after.comments == ["mine"] and "face" in after
+    for name in "x", "y", "z", "tag":
+        np.testing.assert_array_equal(after["vertex"][name], before["vertex"][name], strict=True)
+    assert after["vertex"]["scalar_classification"].tolist() == [7, 8]
