@@ -1,5 +1,6 @@
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,9 +61,19 @@ def test_a_dense_cloud_is_one_tile_once_it_is_thinned(small_memory, tmp_path):
     assert len(sizes) == 1 and sizes[0] <= 125
 
 
-def test_tiles_change_hardly_any_label(town_model):
-    cloud = town(2, 110)
-    assert (town_model.predict(cloud, tile_points=len(cloud) // 5) == town_model.predict(cloud)).mean() > 0.99
+@pytest.fixture(scope="module")
+def large_town():
+    return town(2, 110)
+
+
+@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest"])
+def test_tiles_and_a_move_of_6000_km_change_hardly_any_label(large_town, name):
+    model = midrib.load_model(Path(__file__).with_name(f"{name}.midrib"))
+    whole = model.predict(large_town)
+    assert (model.predict(large_town, tile_points=len(large_town) // 2) == whole).mean() > 0.99
+    assert (
+        model.predict(replace(large_town, xyz=large_town.xyz + np.array([6e6, 0, 0]))) == whole
+    ).mean() > 0.99
 
 
 def test_two_sites_far_apart_are_each_labelled_as_if_alone(town_model):

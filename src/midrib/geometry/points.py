@@ -1,11 +1,18 @@
 """Bringing users' coordinates into the form that kernels take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import numpy as np
 
 from midrib.cloud import FARTHEST
 from midrib.errors import MidribError
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, row_of, set_row, unit
+
+ORIGIN_REACH = 8192  # metres within which float32 keeps half a millimetre
+_shared_origin: ContextVar[np.ndarray | None] = ContextVar("shared_origin", default=None)
 
 
 def as_points(xyz: np.ndarray, name: str = "xyz") -> np.ndarray:
@@ -30,7 +37,22 @@ def origin_of(xyz: np.ndarray) -> np.ndarray:
     if len(xyz) == 0:
         return np.zeros(3)
     sample = xyz[:: len(xyz) // 255 + 1]
-    return np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
+    own, shared = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64), _shared_origin.get()
+    if shared is None:
+        return own
+    if xyz.dtype == np.float32:  # These have been made local already.
+        shared = np.zeros(3)
+    return shared if np.abs(own - shared).max() <= ORIGIN_REACH else own
+
+
+@contextmanager
+def sharing_origin(origin: np.ndarray) -> Iterator[None]:
+    """Give all clouds near `origin` that one, so that the grids in neighbouring tiles line up."""
+    token = _shared_origin.set(origin)
+    try:
+        yield
+    finally:
+        _shared_origin.reset(token)
 
 
 def localised(xyz: np.ndarray, origin: np.ndarray | None = None) -> np.ndarray:

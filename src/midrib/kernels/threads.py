@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 _CHUNKS_PER_THREAD = 16
@@ -33,7 +34,8 @@ def thread_map(function: Callable[[Any], Any], items: list[Any] | range) -> list
     if thread_count() == 1 or len(items) <= 1:
         return [function(item) for item in items]
     with ThreadPoolExecutor(thread_count(), initializer=lambda: setattr(_worker, "busy", True)) as pool:
-        return list(pool.map(function, items))
+        context = copy_context()
+        return list(pool.map(lambda item: context.copy().run(function, item), items))
 
 
 def in_parallel(kernel: Callable[..., None], count: int, *arguments: Any, grain: int = 512) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from midrib.cloud import Table, has_position, joined, rows_of
 from midrib.geometry.neighbours import search
-from midrib.geometry.points import localised, origin_of
+from midrib.geometry.points import ORIGIN_REACH, localised, origin_of, sharing_origin
 from midrib.geometry.sampling import SAME_PLACE, point_spacing, voxel_sample
 from midrib.geometry.tree import build_tree
 from midrib.io.clouds import sample_stride
@@ -22,8 +22,6 @@ from midrib.pipeline.buckets import Buckets
 from midrib.pipeline.frame import Stream, ingested
 from midrib.pipeline.plots import Plot, divide
 from midrib.progress import track
-
-_GRID_PERIOD = 16_384  # metres, roughly; beyond half of this, float32 needs an origin nearer by
 
 # From a tile's thinned points, with their `row` in the cloud, and a mask of those whose results are wanted:
 # the `xyz` of some of those, and their results.
@@ -91,7 +89,9 @@ class Tiles:
             near = (self._kept(plot) for plot in self._kept_counts if tile.touches(plot, margin))
             points = joined(rows_of(kept, tile.covers(self._places(kept["xyz"]), margin)) for kept in near)
             points = rows_of(points, np.argsort(points["row"], kind="stable"))
-            self._spread(work(points, tile.covers(self._places(points["xyz"]), 2 * self._voxel)), tile)
+            with sharing_origin(self._origin_near(points["xyz"])):
+                results = work(points, tile.covers(self._places(points["xyz"]), 2 * self._voxel))
+            self._spread(results, tile)
 
     def results(self, blank: Table) -> Iterator[Table]:
         """Yield the results for each chunk. A point without any has the one row of `blank`."""
@@ -119,9 +119,12 @@ class Tiles:
             self._buckets.add(("all", plot), rows_of(chunk, rows) | {"row": start + rows})
 
     def _one_per_voxel(self, xyz: np.ndarray) -> np.ndarray:
-        period = self._voxel * max(1, round(_GRID_PERIOD / self._voxel))
-        origin = self._origin + period * np.round((origin_of(xyz) - self._origin) / period)
-        return np.sort(voxel_sample(xyz, self._voxel, origin))
+        return np.sort(voxel_sample(xyz, self._voxel, self._origin_near(xyz)))
+
+    def _origin_near(self, xyz: np.ndarray) -> np.ndarray:
+        """Return the cloud's origin or, far from it, another corner of the same voxels."""
+        period = self._voxel * max(1, 2 * ORIGIN_REACH // self._voxel)
+        return self._origin + period * np.round((origin_of(xyz) - self._origin) / period)
 
     def _kept(self, plot: Plot) -> Table:
         return next(self._buckets.tables((self._voxel, plot)))
