@@ -71,8 +71,9 @@ def label_column(file: CloudFile, codes: np.ndarray, field: str | None) -> tuple
         message = "%s: codes from %d to %d do not fit into %s, so they go into the field %s"
         log.warning(message, file.path, codes.min(), codes.max(), name, _SPARE_LABEL_FIELD)
         name = find(fields, _SPARE_LABEL_FIELD) or _SPARE_LABEL_FIELD
-    types = [fields[name].dtype] if name in fields and is_numeric(fields[name]) else []
-    return name, next(dtype for dtype in (*types, np.int32, np.int64) if fits(codes, dtype))
+    if name in fields and is_numeric(fields[name]) and fits(codes, fields[name].dtype):
+        return name, fields[name].dtype
+    return name, np.int32 if fits(codes, np.int32) else np.int64
 
 
 def write_copy(file: CloudFile, destination: Path, changes: Changes) -> None:
