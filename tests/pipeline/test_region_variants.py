@@ -13,9 +13,11 @@ from scipy.spatial.transform import Rotation
 from sklearn.metrics import adjusted_rand_score
 
 import midrib
+from midrib.cloud import rows_of
 from midrib.evaluation.partitions import best_labels, sheet_overlaps
 from midrib.features.points import point_features
 from midrib.features.regions import region_columns
+from midrib.geometry.points import sharing_origin
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.medial.sites import Sites
 from midrib.models.contract import Example
@@ -24,7 +26,7 @@ from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.frame import ingested
 from midrib.pipeline.model_file import Card
 from midrib.pipeline.scans import scan_of
-from midrib.pipeline.stages import partition, walk
+from midrib.pipeline.stages import STAGES, partition, run_stage, walk
 from midrib.simulate import TOWN_CLASSES, town
 
 FILES = experiment_files(Path(__file__).parents[2] / "config")
@@ -218,11 +220,17 @@ def test_levelling_undoes_a_tilt():
     assert np.ptp(prepared["xyz"][:, 2] - TOWN.xyz[prepared["row"], 2]) < 0.5
 
 
-def test_a_very_large_cloud_is_partitioned_in_plots(monkeypatch):
-    recipe, tables = walked("spg")
-    monkeypatch.setattr(partition, "_MOST_SITES", 3000)
-    parts = walk(recipe, tables, ["partition"])["partition"]["part"]
-    assert np.bincount(parts).all() and 0.6 < adjusted_rand_score(parts, tables["partition"]["part"]) < 1
+def test_the_parts_in_a_square_do_not_depend_on_the_rest_of_the_cloud(monkeypatch):
+    monkeypatch.setattr(partition, "SQUARE_IN_SPACINGS", 25)  # 8 m
+    recipe, tables = walked("spg_shape")
+    x = tables["prepare"]["xyz"][:, 0] - tables["prepare"]["xyz"][:, 0].min()
+    tile = {name: rows_of(tables[name], x > 3) for name in ("prepare", "shape")} | {
+        "whole": tables["prepare"]
+    }
+    settings = STAGES["partition"].settings(recipe)
+    with sharing_origin(tables["prepare"]["xyz"][0]):
+        whole, tiled = (run_stage("partition", each, settings)["part"] for each in (tables, tile))
+    assert np.bincount(whole).all() and adjusted_rand_score(whole[x > 8.01], tiled[x[x > 3] > 8.01]) == 1
 
 
 def test_a_file_that_is_one_superpoint_is_labelled_with_a_warning(tmp_path, caplog):

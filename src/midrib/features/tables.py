@@ -26,6 +26,12 @@ def sites_of(tables: Tables, learn_on: Domain) -> Sites:
     return atom_sites(atoms_of(tables)) if learn_on == "atoms" else Sites(tables["prepare"]["xyz"])
 
 
+def corner_of(tables: Tables) -> np.ndarray | None:
+    """For a tile, return the least corner of the whole cloud, from which all its tiles lay their grids."""
+    xyz = tables.get("whole", {}).get("xyz", ())
+    return np.min(xyz, axis=0) if len(xyz) else None
+
+
 def scales_of(tables: Tables) -> list[np.ndarray]:
     """Return the partition, and any coarser ones."""
     return list(tables["partition"].values())

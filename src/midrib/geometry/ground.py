@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from midrib.cloud import Scene
 from midrib.geometry.cells import grid_of, least_per_cell
 from midrib.geometry.neighbours import search
-from midrib.geometry.points import localised
+from midrib.geometry.points import localised, origin_of
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree
 from midrib.kernels.jit import kernel
@@ -41,13 +41,19 @@ _FLAT = np.array([1, 1, 0], np.float32)
 _COMPANY, _COMPANY_NEIGHBOURS = 3, 25
 
 
-def height_above_ground(xyz: np.ndarray, spacing: float, scene: Scene = "outdoor") -> np.ndarray:
-    """Return each point's float32 height above the terrain, or the floor indoors. Lengths are metres."""
+def height_above_ground(
+    xyz: np.ndarray, spacing: float, scene: Scene = "outdoor", corner: np.ndarray | None = None
+) -> np.ndarray:
+    """Return each point's float32 height above the terrain, or the floor indoors. Lengths are metres.
+
+    For a tile, `corner` is the least one of the whole cloud.
+    """
     points, terrain = localised(xyz), _TERRAINS[scene]
     if len(points) == 0:
         return np.empty(0, np.float32)
     # Columns start at a corner, so that a cloud narrower than the widest object is one column, not four.
-    points -= np.maximum(points.min(axis=0), -_FARTHEST_CORNER)
+    least = points.min(axis=0) if corner is None else (corner - origin_of(xyz)).astype(np.float32)
+    points -= np.maximum(least, -_FARTHEST_CORNER)
     cell = _CELL_IN_SPACINGS * spacing
     grid, columns = grid_of(points, cell, columns=True)
     lows = points[least_per_cell(columns, points[:, 2].copy(), len(grid.keys))]

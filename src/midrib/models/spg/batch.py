@@ -25,6 +25,7 @@ class Superpoints:
         self.scan, self.graph = scan, scan.graph
         self.starts, members = part_members(self.graph.parts[order])
         self.members, self.sizes = order[members], np.diff(self.starts)
+        self.shuffled = np.argsort(members[self.starts[:-1]])  # the parts, by their first points in `order`
         self.centroids = part_means(self.graph.parts, scan.points).astype(np.float32)
         self.edge_starts = np.searchsorted(self.graph.edges[:, 1], np.arange(len(self.sizes) + 1))
 

@@ -19,7 +19,7 @@ from midrib.progress import track
 _LABELLING_PARTS, _LABELLING_CORE = 2048, 0.8
 _LABELS_PER_PART = 8
 _SIZE_EXPONENT = 0.5  # a part's share of the loss grows with its points, but so that small objects count too
-_REACH_IN_SPACINGS = 64
+_REACH_IN_SPACINGS = 128  # a square of the partition
 
 
 class SuperpointGraph(BlockNetwork):
@@ -93,9 +93,8 @@ class SuperpointGraph(BlockNetwork):
     def _label(self, cloud: Superpoints, wanted: np.ndarray, views: int) -> np.ndarray:
         """Return the probabilities of at least those parts that have a wanted point."""
         is_wanted = np.bincount(cloud.graph.parts[wanted], minlength=len(cloud.sizes)) > 0
-        order = shuffled_by(np.arange(len(is_wanted)))
-        cover = covering_blocks(cloud.centroids, _LABELLING_PARTS, order[is_wanted[order]], _LABELLING_CORE)
-        blocks = [(cloud, parts) for parts in cover]
+        cover = covering_blocks(cloud.centroids, _LABELLING_PARTS, cloud.shuffled, _LABELLING_CORE)
+        blocks = [(cloud, parts) for parts in cover if is_wanted[parts].any()]
         batchers = [partial(self.batcher.batch, device=self.device, view=view) for view in range(views)]
         results = chain.from_iterable(self._run(blocks, batch_of, 1) for batch_of in batchers)
         return self._blended(track(results, "Labelling", views * len(blocks)), len(is_wanted))

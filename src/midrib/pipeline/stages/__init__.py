@@ -22,6 +22,7 @@ class Stage(NamedTuple):
     reach: Callable[[ResolvedRecipe], float] = lambda recipe: 0  # metres around a point that bear on it
 
 
+SQUARE_IN_SPACINGS = 128  # the side of the squares that are partitioned each by itself
 _ATOMS = ["prepare", "normals", "medial"]
 
 

@@ -2,22 +2,25 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from midrib.cloud import Table
 from midrib.features.points import COLOURS, column_factors, point_features
-from midrib.features.tables import Domain, Tables, sheet_of_sites, sites_of
+from midrib.features.tables import Domain, Tables, corner_of, sheet_of_sites, sites_of
+from midrib.geometry.cells import grid_of
 from midrib.geometry.points import localised
 from midrib.kernels.threads import thread_map
 from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.links import weighted_links
-from midrib.partition.regions import sheet_partition
+from midrib.partition.regions import part_members, sheet_partition
 from midrib.partition.segments import VOXEL_IN_SPACINGS, segments
-from midrib.pipeline.plots import divide
+from midrib.pipeline.stages import SQUARE_IN_SPACINGS
 
-_MOST_SITES = 6_000_000
+_FEWEST_IN_SQUARE = 64
+_SQUARES_AT_ONCE = 64
 _MANY_POINTS, _FEW_PARTS = 500, 3
 
 log = logging.getLogger(__name__)
@@ -38,9 +41,11 @@ def run(tables: Tables, *, method: str, **settings: Any) -> Table:
 
 def _superpoints(tables: Tables, *, strength: float, min_size: int, **signal: Any) -> list[np.ndarray]:
     parts, count = np.empty(len(sites_of(tables, signal["learn_on"]).xyz), np.int32), 0
-    for rows, piece in signals_of(tables, **signal):
-        parts[rows] = count + cut_pursuit(*piece, strength, min_size=min_size)
-        count = parts[rows].max() + 1
+    squares = signals_of(tables, **signal)
+    while several := list(islice(squares, _SQUARES_AT_ONCE)):
+        cuts = thread_map(lambda square: cut_pursuit(*square[1], strength, min_size=min_size), several)
+        for (rows, _), labels in zip(several, cuts, strict=True):
+            parts[rows], count = count + labels, count + labels.max() + 1
     return [parts]
 
 
@@ -87,15 +92,29 @@ def signals_of(
     sheet_weight: float,
     **others: Any,
 ) -> Iterator[tuple[np.ndarray, Signal]]:
-    """Yield some sites' rows and their signal. A very large cloud comes in plots, to bound the memory."""
+    """Yield some sites' rows and their signal.
+
+    Any change to a graph moves cuts all over it. Cut square by square, a tile gets the whole cloud's parts.
+    """
     sites = sites_of(tables, learn_on)
     values = np.nan_to_num(point_features(features, tables, spacing), copy=False)
     values *= column_factors(features, weights)
     places, owners = localised(sites.xyz), np.arange(len(values))[sites.owners]
-    for _, rows in divide(places[:, :2], _MOST_SITES).deal(places, np.arange(len(places))):
+    corner = corner_of(tables)
+    for rows in _squares(
+        sites.xyz - (tables["prepare"]["xyz"].min(axis=0) if corner is None else corner), spacing
+    ):
         links, link_weights = weighted_links(sites.xyz[rows], k)
         if sheet_weight:
             first, second = tables["sheets"]["interior_sheet"][owners[rows]][links.T]
             link_weights += np.float32(sheet_weight) * ((first == second) & (first > 0))
         positions = [places[rows] * np.float32(position_weight / spacing)] if position_weight else []
         yield rows, (np.hstack([values[owners[rows]], *positions]), links, link_weights)
+
+
+def _squares(offsets: np.ndarray, spacing: float) -> list[np.ndarray]:
+    """Return the rows in each square. Those that are nearly empty count as one."""
+    squares = grid_of(offsets.astype(np.float32), SQUARE_IN_SPACINGS * spacing, columns=True)[1]
+    squares = np.where(np.bincount(squares)[squares] < _FEWEST_IN_SQUARE, -1, squares)
+    starts, rows = part_members(np.unique(squares, return_inverse=True)[1])
+    return np.split(rows, starts[1:-1])
