@@ -8,7 +8,15 @@ from midrib.models.spg.batch import Superpoints
 from midrib.models.spg.model import SuperpointGraph
 from midrib.models.spg.network import Batch, Network
 
-SMALL = {"name": "spg", "part_points": 4, "views": 2, "width": 0.25, "block_parts": 64, "transformer": False}
+SMALL = {
+    "name": "spg",
+    "part_points": 4,
+    "views": 2,
+    "members": 1,
+    "width": 0.25,
+    "block_parts": 64,
+    "transformer": False,
+}
 
 
 def marked_pairs(seed, pairs=60):
@@ -37,7 +45,7 @@ def predicted(model, scan):
 
 @pytest.mark.parametrize(
     ("settings", "solves"),
-    [({}, True), ({"filters": "matrix", "transformer": True}, True), ({"iterations": 0}, False)],
+    [({"members": 2}, True), ({"filters": "matrix", "transformer": True}, True), ({"iterations": 0}, False)],
 )
 def test_context_travels_along_superedges(settings, solves):
     scan, labels = marked_pairs(1)

@@ -37,7 +37,7 @@ TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size":
 
 @cache
 def walked(name):
-    settings = TINY | {"model": {"views": 1} if name.startswith("spg") else {"trees": 10}}
+    settings = TINY | {"model": {"views": 1, "members": 1} if name.startswith("spg") else {"trees": 10}}
     recipe = resolve(read_recipe(name, FILES, Config(settings=settings)), Survey("outdoor", 0.32, {"rgb"}))
     return recipe, walk(recipe, {"ingest": ingested(TOWN, np.eye(3))})
 

@@ -32,6 +32,8 @@ class SpgSettings(Settings):
     """What the embedding is told about each point."""
     part_points: Count = "auto"
     """Points sampled from each superpoint."""
+    members: Count = "auto"
+    """Networks that are trained side by side, and averaged."""
     views: Count = "auto"
     """Samplings, each turned another way, that labelling averages."""
     width: Positive = "auto"

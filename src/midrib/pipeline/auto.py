@@ -27,7 +27,7 @@ class _Budget(NamedTuple):
 
 
 _QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
-_SMALL_SPG = {"width": 0.25, "views": 3, "part_points": 12, "block_parts": 128, "iterations": 4}
+_SMALL_SPG = {"width": 0.25, "views": 2, "part_points": 12, "block_parts": 128, "iterations": 4}
 _PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
 _BUDGETS: dict[str, dict[Budget, _Budget]] = {
     "pointnet2": {
@@ -35,8 +35,8 @@ _BUDGETS: dict[str, dict[Budget, _Budget]] = {
         "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, _LONG),
     },
     "spg": {
-        "quick": _Budget(_QUICK, _SMALL_SPG | {"transformer": False}, 0.01, (800, 1600)),
-        "paper": _Budget(_FINE, _PUBLISHED_SPG | {"transformer": True}, 0.005, _LONG),
+        "quick": _Budget(_QUICK, _SMALL_SPG | {"members": 3, "transformer": False}, 0.01, (800, 1200)),
+        "paper": _Budget(_FINE, _PUBLISHED_SPG | {"members": 1, "transformer": True}, 0.005, _LONG),
     },
     "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
 }

@@ -12,7 +12,7 @@ from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import SpgSettings, TrainingSettings
 from midrib.models.spg.batch import SUMMARIES, Batcher, Superpoints
-from midrib.models.spg.network import Batch, Network
+from midrib.models.spg.network import Batch, Committee, Network
 from midrib.partition.regions import label_histograms
 from midrib.progress import track
 
@@ -27,10 +27,14 @@ class SuperpointGraph(BlockNetwork):
 
     def __init__(self, settings: SpgSettings, training: TrainingSettings, task: Task) -> None:
         self.block_parts, self.reach = int(settings.block_parts), _REACH_IN_SPACINGS * task.spacing
-        self.views = int(settings.views)
+        self.views, self.members = int(settings.views), int(settings.members)
         inputs = Inputs(task.kinds, task.spacing, training.colour_drop)
         self.batcher = Batcher(inputs, task.edge_kinds, int(settings.part_points))
-        build = partial(Network, settings, 3 + len(task.kinds), SUMMARIES, len(task.edge_kinds), task.classes)
+        sizes = 3 + len(task.kinds), SUMMARIES, len(task.edge_kinds), task.classes
+
+        def build() -> Committee:
+            return Committee([Network(settings, *sizes) for _ in range(self.members)])
+
         super().__init__(build, inputs, training, task.classes, task.seed)
 
     def fit(
@@ -63,7 +67,8 @@ class SuperpointGraph(BlockNetwork):
                 rows = cloud.sample(parts[picked], 1, rng.integers(cloud.sizes[parts[picked]]))
                 labels.append(train_examples[index].labels[rows[:, 0]])
                 start += len(parts)
-            return self.batcher.batch(blocks, self.device, np.concatenate(picks), rng), np.concatenate(labels)
+            batch = self.batcher.batch(blocks, self.device, np.concatenate(picks), rng)
+            return batch, np.concatenate(labels * self.members)
 
         def validate() -> float:
             confusion = np.zeros((self.classes, self.classes), np.int64)

@@ -107,6 +107,19 @@ class Network(nn.Module):
         return logits.index_select(0, batch.picks)
 
 
+class Committee(nn.Module):
+    """Networks that learn apart and vote together. With few scenes, any one is much a matter of luck."""
+
+    def __init__(self, members: list[Network]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """Return each member's logits in turn in training, and else those of their mean probabilities."""
+        logits = torch.stack([member(batch) for member in self.members])
+        return logits.flatten(0, 1) if self.training else logits.softmax(dim=2).mean(dim=0).log()
+
+
 def _filtered(filters: Tensor, states: Tensor) -> Tensor:
     if filters.shape == states.shape:
         return filters * states
