@@ -35,7 +35,7 @@ _BUDGETS: dict[str, dict[Budget, _Budget]] = {
         "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, _LONG),
     },
     "spg": {
-        "quick": _Budget(_QUICK, _SMALL_SPG | {"members": 3, "transformer": False}, 0.01, (800, 1200)),
+        "quick": _Budget(_QUICK, _SMALL_SPG | {"members": 3, "transformer": False}, 0.01, (800, 1600)),
         "paper": _Budget(_FINE, _PUBLISHED_SPG | {"members": 1, "transformer": True}, 0.005, _LONG),
     },
     "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
