@@ -40,11 +40,13 @@ def run(tables: Tables, *, method: str, **settings: Any) -> Table:
 
 
 def _superpoints(tables: Tables, *, strength: float, min_size: int, **signal: Any) -> list[np.ndarray]:
+    def cut(square: tuple[np.ndarray, Signal]) -> np.ndarray:
+        return cut_pursuit(*square[1], strength, min_size=min_size)
+
     parts, count = np.empty(len(sites_of(tables, signal["learn_on"]).xyz), np.int32), 0
     squares = signals_of(tables, **signal)
     while several := list(islice(squares, _SQUARES_AT_ONCE)):
-        cuts = thread_map(lambda square: cut_pursuit(*square[1], strength, min_size=min_size), several)
-        for (rows, _), labels in zip(several, cuts, strict=True):
+        for (rows, _), labels in zip(several, thread_map(cut, several), strict=True):
             parts[rows], count = count + labels, count + labels.max() + 1
     return [parts]
 
