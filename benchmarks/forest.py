@@ -51,7 +51,7 @@ def compare(trained: Classifier, dataset: Path) -> None:
         started = time.perf_counter()
         theirs.fit(unary, labels, lessons.weights[known] * weights[labels])
         their_time, confusion = time.perf_counter() - started, 0
-        for scan, truth in val:
+        for scan, truth, _ in val:
             guess = (
                 theirs.predict_proba(scan.graph.part_features)[scan.graph.parts].mean(axis=1).argmax(axis=1)
             )

@@ -1,7 +1,7 @@
-from shutil import copyfile
+from pathlib import Path
 
+from midrib.jobs.publish import publish
 from midrib.jobs.running import job
 
 with job(snakemake):
-    for trained, published in zip(snakemake.input, snakemake.output, strict=True):
-        copyfile(trained, published)
+    publish([*map(Path, snakemake.input)], [*map(Path, snakemake.output)], snakemake.params.settings)

@@ -8,7 +8,6 @@ from midrib.models.forest.descent import probabilities
 from midrib.models.forest.growing import Growth, grow
 from midrib.models.forest.trees import (
     ANGLE_WINDOW,
-    ENTANGLED_TESTS,
     EXTENT,
     KIND,
     SUBJECT,
@@ -16,6 +15,7 @@ from midrib.models.forest.trees import (
     check,
     uses_by_depth,
 )
+from midrib.models.settings import ENTANGLED_TESTS
 from midrib.partition.pairs import MOST_PAIRS, PAIR_MEASURES
 
 PLANE, INVERSE_PLANE = PAIR_MEASURES.index("plane_distance"), PAIR_MEASURES.index("inverse_plane_distance")

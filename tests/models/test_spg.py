@@ -48,7 +48,7 @@ def predicted(model, scan):
     [({"members": 2}, True), ({"filters": "matrix", "transformer": True}, True), ({"iterations": 0}, False)],
 )
 def test_context_travels_along_superedges(settings, solves):
-    scan, labels = marked_pairs(1)
+    scan, labels, _ = marked_pairs(1)
     accuracy = (predicted(fitted(marked_pairs(0), **settings), scan).argmax(axis=1) == labels).mean()
     assert accuracy > 0.97 if solves else 0.6 < accuracy < 0.87
 

@@ -42,7 +42,7 @@ def same_weights(a, b):
 
 @pytest.mark.parametrize("grouping", ["single_scale", "multi_scale", "multi_resolution"])
 def test_every_grouping_learns_shape(grouping):
-    scan, labels = floor_and_wall(2)
+    scan, labels, _ = floor_and_wall(2)
     probabilities = fitted(100, grouping=grouping)[0].predict_proba(
         scan, np.ones(len(scan.points), bool), np.arange(len(scan.points))
     )
@@ -81,7 +81,7 @@ def test_a_run_resumes_exactly_from_its_own_whole_checkpoint(
 
 
 def test_the_weights_with_the_best_validation_score_are_kept():
-    scan, labels = floor_and_wall(0)
+    scan, labels, _ = floor_and_wall(0)
     model, history = fitted(64, train=Example(scan, 1 - labels))
     scores = [row["val_miou"] for row in history]
     assert scores[-1] < max(scores) == model._score(model._validation_blocks([floor_and_wall(1)]))
@@ -90,7 +90,7 @@ def test_the_weights_with_the_best_validation_score_are_kept():
 def test_class_weights_tilt_the_loss_and_ignored_points_stay_out():
     logits, labels = torch.tensor([[2.0, 0], [1, 0], [9, -9]]), torch.tensor([0, 1, -1])
     expected = (np.log1p(np.exp(-2)) + 3 * np.log1p(np.exp(1))) / 4
-    assert trainer._loss(logits, labels, torch.tensor([1.0, 3]), 0).item() == pytest.approx(expected)
+    assert trainer.class_loss(logits, labels, torch.tensor([1.0, 3]), 0).item() == pytest.approx(expected)
 
 
 def test_divergence_names_the_setting():

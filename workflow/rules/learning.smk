@@ -30,6 +30,8 @@ rule publish:
     log:
         LOGS + "publish/{experiment}.log",
     localrule: True
+    params:
+        settings=ask(Plan.labelling_settings, "experiment"),
     script:
         "../../scripts/publish.py"
 
@@ -64,6 +66,21 @@ rule predict:
         job=ask(Plan.predict_job),
     script:
         "../../scripts/predict.py"
+
+
+rule instance_scores:
+    input:
+        unpack(ask(Plan.instance_inputs, "experiment")),
+    output:
+        RESULT + "instances.csv",
+    log:
+        LOGS + "instance_scores/{experiment}.log",
+    resources:
+        mem_mb=ask(Plan.scoring_memory),
+    params:
+        code=source_hash("midrib.jobs.instance_scores"),
+    script:
+        "../../scripts/instance_scores.py"
 
 
 rule evaluate:

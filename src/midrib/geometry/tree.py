@@ -26,6 +26,7 @@ from midrib.kernels.vectors import Point, dot, minus
 
 MAX_DEPTH = 12
 _SUBTREE_POINTS = 1 << 15  # few enough to stay in a core's cache until they are in leaves
+_LEAST_NORMAL = np.finfo(np.float32).tiny  # anything less is zero, if a library has set the processor so
 _AXIS_SAMPLE = 32
 
 
@@ -196,7 +197,8 @@ def _select(rows: np.ndarray, words: np.ndarray, start: int, stop: int, middle: 
         split = _move_forward(rows, words, start, stop, axis, pivot)
         if split == start:
             # The pivot is the least value: gather its copies, which are in order wherever they are cut.
-            start = _move_forward(rows, words, start, stop, axis, np.nextafter(pivot, np.float32(np.inf)))
+            above = max(np.nextafter(pivot, np.float32(np.inf)), pivot + _LEAST_NORMAL)
+            start = _move_forward(rows, words, start, stop, axis, above)
         elif split <= middle:
             start = split
         else:

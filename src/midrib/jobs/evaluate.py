@@ -30,6 +30,7 @@ def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
 
     rows = metrics_rows(confusion, names)
     history = read_csv(Path(inputs["history"]))
+    instances = folder / "instances.csv"
     results = Results(
         folder.parent.name,
         folder.name,
@@ -39,6 +40,7 @@ def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
         rows,
         confusion,
         history,
+        read_csv(instances) if card.recipe.has_instances else [],
     )
     with atomic(folder / "report.html") as draft:
         draft.write_text(render(results), encoding="utf-8")

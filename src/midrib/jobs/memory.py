@@ -19,6 +19,7 @@ _BYTES_PER_POINT = {
     "shells": 600,
     "pairs": 300,
     "train": 290,
+    "instance_scores": 200,
 }
 _BYTES_PER_LOADED_BYTE = 8
 

@@ -17,6 +17,7 @@ from midrib.io.formats import streams
 from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.jobs.memory import ingest_mb, stage_mb
 from midrib.jobs.source_hash import labelling_hash, source_hash
+from midrib.models.settings import AFTER_TRAINING
 from midrib.models.table import model_module
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
@@ -117,6 +118,9 @@ class Plan:
         trained = self.results / "stages" / "train" / self._key("train", self.resolved(experiment))
         return [str(trained / "model.midrib"), str(trained / "history.csv")]
 
+    def labelling_settings(self, experiment: str) -> Values:
+        return self.resolved(experiment).model.model_dump(include=AFTER_TRAINING)
+
     def test_inputs(self) -> list[str]:
         self.dataset.require("test")
         return self.survey_inputs()["test"]
@@ -133,14 +137,20 @@ class Plan:
             raise MidribError(f"{experiment}: its model is no forest; ask for one such as 3def")
         return str(self.results / experiment / "model.midrib")
 
+    def instance_inputs(self, experiment: str) -> Values:
+        if not self.recipe(experiment).has_instances:
+            raise MidribError(f"{experiment}: its model finds no instances; ask for one such as jsis3d")
+        return self._to_score(experiment) | {"ingest": self.test_inputs()}
+
     def evaluate_inputs(self, experiment: str) -> Values:
         recipe = self.recipe(experiment)
-        beside = {"partition.csv": recipe.has_partition, "feature_use.csv": recipe.model.name == "forest"}
-        return {
-            "labels": [self._labels(shard) for shard in self.dataset.shards_of("test")],
-            "predicted": str(self.results / "stages" / "predict" / experiment),
+        beside = {
+            "partition.csv": recipe.has_partition,
+            "feature_use.csv": recipe.model.name == "forest",
+            "instances.csv": recipe.has_instances,
+        }
+        return self._to_score(experiment) | {
             "history": str(self.results / experiment / "history.csv"),
-            "model": str(self.results / experiment / "model.midrib"),
             "beside": [str(self.results / experiment / name) for name, wanted in beside.items() if wanted],
         }
 
@@ -162,6 +172,9 @@ class Plan:
         """Return the need of a job that holds all training and validation clouds."""
         sizes = self._surveyed()["sizes"]
         return stage_mb(stage, sum(sum(sizes.get(s, [])) for s in self.dataset.shards_of("train", "val")))
+
+    def scoring_memory(self) -> int:
+        return max(self.stage_memory("instance_scores", shard) for shard in self.dataset.shards_of("test"))
 
     def resolved(self, experiment: str) -> ResolvedRecipe:
         """Return an experiment's recipe for this dataset, which must have been surveyed."""
@@ -197,7 +210,8 @@ class Plan:
 
     def _training(self, recipe: ResolvedRecipe) -> Values:
         frame = self.description.model_dump(include=set(Frame.model_fields))
-        used = recipe.model_dump(mode="json", exclude=STAGES.keys() - stages_for(recipe))
+        unused: Values = dict.fromkeys(STAGES.keys() - stages_for(recipe), True) | {"model": AFTER_TRAINING}
+        used = recipe.model_dump(mode="json", exclude=unused)
         card = {
             "recipe": used,
             "classes": self.description.classes,
@@ -206,6 +220,13 @@ class Plan:
             "columns": self.description.columns or self.description.default_columns,
         }
         return {"card": card, "weights": self.description.weights}
+
+    def _to_score(self, experiment: str) -> Values:
+        return {
+            "labels": [self._labels(shard) for shard in self.dataset.shards_of("test")],
+            "predicted": str(self.results / "stages" / "predict" / experiment),
+            "model": str(self.results / experiment / "model.midrib"),
+        }
 
     def _to_learn_from(self, stages: list[str], recipe: ResolvedRecipe) -> Values:
         inputs = {}

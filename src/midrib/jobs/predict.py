@@ -10,9 +10,9 @@ import numpy as np
 
 from midrib.cloud import Table
 from midrib.io import read_parts, write
-from midrib.io.fields import CONFIDENCE
+from midrib.io.fields import CONFIDENCE, INSTANCE
 from midrib.jobs.tables import table_writer
-from midrib.pipeline.classifier import Classifier, load_model
+from midrib.pipeline.classifier import Classifier, likeliest, load_model
 from midrib.pipeline.columns import columns_of
 from midrib.pipeline.description import Reading
 from midrib.pipeline.labelling import write_predictions
@@ -33,16 +33,26 @@ def predict(model_path: Path, job: dict[str, Any], copies: Path, indices: Path) 
 def _label_test_cloud(
     model: Classifier, source: Path, copy: Path, reading: Reading, add: Callable[[Table], None]
 ) -> None:
-    def record(probabilities: np.ndarray) -> None:
-        predicted = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
-        add({"predicted": predicted.astype(np.int32)})
+    def record(results: Table) -> None:
+        probabilities = results["probabilities"]
+        instances = {INSTANCE: results[INSTANCE]} if INSTANCE in results else {}
+        add(
+            {
+                "predicted": likeliest(probabilities).astype(np.int32),
+                CONFIDENCE: probabilities.max(axis=1),
+                **instances,
+            }
+        )
 
     columns = columns_of(source, reading)
     if reading.part_codes:
         cloud = read_parts(source, reading.part_codes, columns=columns)
-        record(probabilities := model.predict_proba(cloud))
-        confidence = {CONFIDENCE: probabilities.max(axis=1)}
-        write(replace(cloud, labels=model.codes_of(probabilities), instances=None, extras=confidence), copy)
+        record(results := model.predict_table(cloud))
+        codes, confidence = model.codes_of(results["probabilities"]), results["probabilities"].max(axis=1)
+        write(
+            replace(cloud, labels=codes, instances=results.get(INSTANCE), extras={CONFIDENCE: confidence}),
+            copy,
+        )
     else:
         # A score must not gain from any true label, not even one that marks noise.
         options = Labelling(

@@ -2,29 +2,49 @@
 
 import hashlib
 import json
+import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from midrib.cloud import rows_of
 from midrib.jobs.tables import clouds_of, of_split, write_json
 from midrib.models.contract import Checkpoint, Example
 from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.description import class_indices
 from midrib.pipeline.examples import class_weights, hold_out
+from midrib.pipeline.instance_labels import has_ids, true_instances
 from midrib.pipeline.model_file import Card
 from midrib.pipeline.scans import scan_of
 from midrib.pipeline.suitability import measures, seen_in
 from midrib.report.spreadsheets import write_csv
 from midrib.settings import merged
 
+log = logging.getLogger(__name__)
+
+
+class _Clouds(NamedTuple):
+    """Those of a split that have something to learn from."""
+
+    examples: list[Example]
+    measures: list[dict[str, float]]
+    without_ids: list[str]  # if the model finds instances
+
 
 def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history_path: Path) -> None:
     found = {"partition": json.loads(Path(inputs["strength"]).read_text())} if "strength" in inputs else {}
     card = Card(**merged(job["card"], {"recipe": found}))
-    (examples, measured), (held_out, _) = (_examples(of_split(inputs, s), card) for s in ("train", "val"))
+    (examples, measured, without_ids), (held_out, _, _) = (
+        _read(of_split(inputs, s), card) for s in ("train", "val")
+    )
+    facts: dict[str, Any] = {"seen": seen_in(measured)}
+    if without_ids:
+        facts["learnt_connected_parts"] = True
+        message = "%d of %d training clouds have no instance ids (first: %s), so each connected part of a class is taken for an instance"
+        log.warning(message, len(without_ids), len(examples), without_ids[0])
     weights = class_weights(examples, list(card.classes), card.recipe.training.class_weights, job["weights"])
-    classifier = Classifier.untrained(card.model_copy(update={"seen": seen_in(measured)}))
+    classifier = Classifier.untrained(card.model_copy(update=facts))
     if not held_out and classifier.model.needs_validation:
         examples, held_out = hold_out(examples, len(card.classes), card.recipe.spacing)
 
@@ -37,22 +57,26 @@ def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history
     checkpoint.path.unlink(missing_ok=True)
 
 
-def _examples(inputs: dict[str, list[str]], card: Card) -> tuple[list[Example], list[dict[str, float]]]:
-    """Return the clouds that have something to learn from, and their measures."""
-    examples, measured = [], []
-    for _, tables in clouds_of(inputs):
-        labels = class_indices(tables.pop("labels")["code"][tables["prepare"]["row"]], card.classes)
+def _read(inputs: dict[str, list[str]], card: Card) -> _Clouds:
+    clouds, recipe = _Clouds([], [], []), card.recipe
+    for name, tables in clouds_of(inputs):
+        truth = rows_of(tables.pop("labels"), tables["prepare"]["row"])
+        labels = class_indices(truth["code"], card.classes)
         if (labels >= 0).any():
-            measured.append(measures(tables["prepare"]))
-            scan, sites = scan_of(card.recipe, tables)
-            examples.append(Example(scan, labels[sites.owners]))
-    return examples, measured
+            scan, sites = scan_of(recipe, tables)
+            example = Example(scan, labels[sites.owners])
+            if recipe.has_instances:
+                example = example._replace(instances=true_instances(truth, labels, sites.xyz, recipe.spacing))
+                clouds.without_ids.extend([] if has_ids(truth) else [name])
+            clouds.examples.append(example)
+            clouds.measures.append(measures(tables["prepare"]))
+    return clouds
 
 
 def _stamp(job: dict[str, Any], examples: list[Example]) -> str:
     """Hash the settings, the code and the data: a checkpoint is only good for all three."""
     digest = hashlib.sha256(json.dumps(job).encode())
-    for scan, labels in examples:
-        for array in scan.points, scan.features, *(scan.graph or ()), labels:
+    for scan, labels, instances in examples:
+        for array in scan.points, scan.features, *(scan.graph or ()), labels, instances:
             digest.update(np.ravel(array).data)
     return digest.hexdigest()

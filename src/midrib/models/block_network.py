@@ -10,14 +10,20 @@ import torch
 from torch import Tensor, nn
 
 from midrib.kernels.threads import thread_count, thread_map
-from midrib.models.contract import Checkpoint, History
+from midrib.models.contract import Checkpoint, History, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import TrainingSettings
-from midrib.models.trainer import best_device, torch_threads, train
+from midrib.models.trainer import DrawLoss, best_device, class_loss, torch_threads, train
 
 log = logging.getLogger(__name__)
 
 _BATCHES_PER_THREAD = 8
+
+Digest = Callable[[Tensor], Any]  # what is kept of a block's outputs
+
+
+def probabilities_in(logits: Tensor) -> np.ndarray:
+    return logits.softmax(dim=1).numpy()
 
 
 class BlockNetwork:
@@ -29,13 +35,12 @@ class BlockNetwork:
         build: Callable[[], nn.Module],
         inputs: Inputs,
         training: TrainingSettings,
-        classes: int,
-        seed: int,
+        task: Task,
     ) -> None:
-        self.inputs, self.training, self.classes, self.seed = inputs, training, classes, seed
+        self.inputs, self.training, self.classes, self.seed = inputs, training, task.classes, task.seed
         self.device = best_device()
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+            torch.default_generator.manual_seed(task.seed)
             self.network = build().to(self.device)
 
     def save(self) -> dict[str, np.ndarray]:
@@ -48,32 +53,29 @@ class BlockNetwork:
         self.network.load_state_dict({name: torch.tensor(arrays[name]) for name in self.network.state_dict()})
 
     def _train(
-        self,
-        draw_batch: Callable[[np.random.Generator], tuple[Any, np.ndarray]],
-        validate: Callable[[], float],
-        class_weights: np.ndarray,
-        checkpoint: Checkpoint | None,
+        self, draw_losses: list[DrawLoss], validate: Callable[[], float], checkpoint: Checkpoint | None
     ) -> History:
-        def with_tensor_labels(rng: np.random.Generator) -> tuple[Any, Tensor]:
-            batch, labels = draw_batch(rng)
-            return batch, torch.from_numpy(labels.astype(np.int64)).to(self.device)
-
         log.info("Training %s on %s, with %d threads", self.title, self.device.type.upper(), thread_count())
-        weights = torch.tensor(class_weights, dtype=torch.float32, device=self.device)
-        with torch_threads(thread_count()):
-            return train(
-                self.network, with_tensor_labels, validate, weights, self.training, self.seed, checkpoint
-            )
+        with torch_threads(max(1, thread_count() // len(draw_losses))):
+            return train(self.network, draw_losses, validate, self.training, self.seed, checkpoint)
+
+    def _class_loss(self, logits: Tensor, labels: np.ndarray, class_weights: np.ndarray) -> Tensor:
+        targets = torch.from_numpy(labels.astype(np.int64)).to(self.device)
+        return class_loss(logits, targets, logits.new_tensor(class_weights), self.training.label_smoothing)
 
     def _run(
-        self, blocks: Iterable[tuple[Any, np.ndarray]], batch_of: Callable[[list[Any]], Any], batch_size: int
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield the rows of each block, which is a cloud and rows in it, and their class probabilities."""
+        self,
+        blocks: Iterable[tuple[Any, np.ndarray]],
+        batch_of: Callable[[list[Any]], Any],
+        batch_size: int,
+        digest: Digest = probabilities_in,
+    ) -> Iterator[tuple[np.ndarray, Any]]:
+        """Yield the rows of each block, which is a cloud and rows in it, and a digest of their outputs."""
 
-        def run_batch(group: list[tuple[Any, np.ndarray]]) -> list[tuple[np.ndarray, np.ndarray]]:
+        def run_batch(group: list[tuple[Any, np.ndarray]]) -> list[tuple[np.ndarray, Any]]:
             with torch.inference_mode():
-                parts = self.network(batch_of(group)).softmax(dim=1).cpu().split([len(r) for _, r in group])
-            return [(rows, part.numpy()) for (_, rows), part in zip(group, parts, strict=True)]
+                parts = self.network(batch_of(group)).cpu().split([len(rows) for _, rows in group])
+                return [(rows, digest(part)) for (_, rows), part in zip(group, parts, strict=True)]
 
         self.network.eval()
         waiting = iter(blocks)

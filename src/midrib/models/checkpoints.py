@@ -21,16 +21,19 @@ class Progress:
 
 
 def save_checkpoint(
-    checkpoint: Checkpoint, network: nn.Module, optimiser: Optimizer, progress: Progress
+    checkpoint: Checkpoint, network: nn.Module, optimisers: list[Optimizer], progress: Progress
 ) -> None:
-    groups = {"network": network.state_dict(), "best": progress.best, **optimiser.state_dict()["state"]}
+    names: dict[Tensor, str] = {weight: name for name, weight in network.named_parameters()}
+    groups = {"network": network.state_dict(), "best": progress.best}
+    for optimiser in optimisers:
+        groups |= {names[weight]: moments for weight, moments in optimiser.state.items()}
     tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
     numbers = json.dumps([progress.step, progress.losses, progress.history])
     with atomic(checkpoint.path) as draft:
         save_file(tensors, draft, {"stamp": checkpoint.stamp, "progress": numbers})
 
 
-def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimiser: Optimizer) -> Progress:
+def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimisers: list[Optimizer]) -> Progress:
     """Load the checkpoint if it is whole and belongs to this run; otherwise start afresh."""
     try:
         with safe_open(checkpoint.path, "pt") as file:
@@ -47,6 +50,9 @@ def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimiser: Op
     network.load_state_dict(groups.pop("network"))
     step, losses, history = json.loads(metadata["progress"])
     progress = Progress(step, losses, history, groups.pop("best"))
-    moments = {int(parameter): state for parameter, state in groups.items()}
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    moments = {weight: groups[name] for name, weight in network.named_parameters() if name in groups}
+    for optimiser in optimisers:
+        weights = enumerate(optimiser.param_groups[0]["params"])
+        state = {index: moments[weight] for index, weight in weights if weight in moments}
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     return progress

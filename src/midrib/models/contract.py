@@ -1,7 +1,7 @@
 """What every model takes, and what it can do."""
 
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class Scan(NamedTuple):
 class Example(NamedTuple):
     scan: Scan
     labels: np.ndarray  # (n,) class indices, -1 where there is nothing to learn
+    instances: np.ndarray = np.empty(0, int)  # (n,) counted from 0, or -1; for an `InstanceModel`
 
 
 class Checkpoint(NamedTuple):
@@ -67,3 +68,16 @@ class Model(Protocol):
     def save(self) -> dict[str, np.ndarray]: ...
 
     def load(self, arrays: dict[str, np.ndarray]) -> None: ...
+
+
+@runtime_checkable
+class InstanceModel(Protocol):
+    """A model that also tells objects apart."""
+
+    def predict_instances(
+        self, scan: Scan, wanted: np.ndarray, ids: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return probabilities and an instance for every point, known for the wanted ones and some around them.
+
+        Instances count from 0. A point in none has -1.
+        """

@@ -8,22 +8,57 @@ from midrib.models.pointnet2.architecture import Grouping
 from midrib.settings import Count, Positive, Settings, Share
 
 
-class PointNet2Settings(Settings):
-    name: Literal["pointnet2"] = "pointnet2"
+class PointSettings(Settings):
     features: list[str] = Field(default=["colour", "height"], min_length=1)
     """What the network is told about each point."""
-    grouping: Grouping = "single_scale"
-    """How each level gathers points."""
-    radius: Positive = "auto"
-    """The first level's ball, in metres; each further level doubles it."""
-    neighbours: Count = "auto"
-    """Points taken from each ball."""
     width: Positive = "auto"
     """The size of every layer, relative to the published network."""
     block_points: Count = "auto"
     """Points that the network sees at once."""
+
+
+class PointNetSettings(PointSettings):
+    name: Literal["pointnet"]
+
+
+class GroupedSettings(PointSettings):
+    grouping: Grouping = "single_scale"
+    """How each level of PointNet++ gathers points."""
+    radius: Positive = "auto"
+    """The first level's ball, in metres; each further level doubles it."""
+    neighbours: Count = "auto"
+    """Points taken from each ball."""
+
+
+class PointNet2Settings(GroupedSettings):
+    name: Literal["pointnet2"] = "pointnet2"
     dropout: Share = 0.5
     """The share of the head's inputs dropped in training."""
+
+
+class CrfSettings(Settings):
+    steps: int = Field(default=5, ge=0)
+    """Rounds of mean-field inference; 0 leaves the CRF out."""
+    distance: float = Field(default=4, gt=0)
+    """The kernels' standard deviation, in point spacings."""
+    colour_distance: float = Field(default=0.04, gt=0)
+    """The same for colour, which runs from 0 to 1."""
+    position_weight: float = Field(default=3, ge=0)
+    """The reward for agreeing with near points."""
+    colour_weight: float = Field(default=10, ge=0)
+    """The reward for agreeing with near points of a like colour."""
+    coupling: float = Field(default=1, ge=0)
+    """The reward for an object whose points have one class."""
+
+
+class Jsis3dSettings(GroupedSettings):
+    name: Literal["jsis3d"]
+    backbone: Literal["pointnet", "pointnet2"] = "pointnet"
+    embedding: int = Field(default=32, ge=3)
+    """The dimensions in which objects are told apart."""
+    bandwidth: float = Field(default=1.5, gt=0)
+    """That of mean shift, among embeddings."""
+    crf: CrfSettings = CrfSettings()
 
 
 class SpgSettings(Settings):
@@ -51,6 +86,7 @@ class SpgSettings(Settings):
 
 
 EntangledTest = Literal["existing_segment", "top_n", "inverse_top_n", "node_descendant", "common_ancestor"]
+ENTANGLED_TESTS = get_args(EntangledTest)  # model files know each by its place here
 
 
 class ForestSettings(Settings):
@@ -59,7 +95,7 @@ class ForestSettings(Settings):
     """Point features, of which each segment gets the mean and the deviation."""
     regions: list[Literal["geometry", "surroundings"]] = Field(default=["geometry", "surroundings"])
     """Features of each segment as a whole."""
-    tests: tuple[EntangledTest, ...] = get_args(EntangledTest)
+    tests: tuple[EntangledTest, ...] = ENTANGLED_TESTS
     """The entangled tests. With none, it is a plain random forest."""
     entangle_from: int = Field(default=5, ge=0)
     """The first depth at which they are tried; the root's is 0."""
@@ -71,7 +107,8 @@ class ForestSettings(Settings):
     """Fill the leaves from all scenes, and not only from the tree's own."""
 
 
-ModelSettings = PointNet2Settings | SpgSettings | ForestSettings
+ModelSettings = PointNetSettings | PointNet2Settings | Jsis3dSettings | SpgSettings | ForestSettings
+AFTER_TRAINING = {"bandwidth", "crf"}  # settings that only labelling uses
 
 
 class TrainingSettings(Settings):
@@ -81,8 +118,10 @@ class TrainingSettings(Settings):
     """Blocks per step."""
     learning_rate: Positive = "auto"
     """AdamW's peak rate, before the cosine decay."""
+    optimiser: Literal["adamw", "muon"] = "adamw"
+    """`muon` moves the larger matrices at five times that rate, and gets further in few steps."""
     weight_decay: float = Field(default=1e-4, ge=0)
-    """AdamW's weight decay."""
+    """Each step shrinks the weights by this times their rate."""
     label_smoothing: Share = 0.2
     """The share of each label spread over all classes."""
     class_weights: Literal["none", "sqrt", "inverse"] = "sqrt"

@@ -5,7 +5,13 @@ from importlib import import_module
 from midrib.models.contract import Model, Task
 from midrib.models.settings import ModelSettings, TrainingSettings
 
-_CLASSES = {"pointnet2": "PointNet2", "spg": "SuperpointGraph", "forest": "EntangledForest"}
+_CLASSES = {
+    "pointnet": "PointNet",
+    "pointnet2": "PointNet2",
+    "jsis3d": "Jsis3d",
+    "spg": "SuperpointGraph",
+    "forest": "EntangledForest",
+}
 
 
 def model_module(name: str) -> str:

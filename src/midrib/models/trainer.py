@@ -5,16 +5,18 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim import AdamW, Optimizer
 
 from midrib.errors import MidribError
+from midrib.kernels.threads import thread_map
 from midrib.models.checkpoints import Progress, restore_checkpoint, save_checkpoint
 from midrib.models.contract import Checkpoint, History
+from midrib.models.muon import Muon, suits_muon
 from midrib.models.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,10 @@ log = logging.getLogger(__name__)
 _VALIDATIONS = 8
 _WARM_UP_SHARE = 0.03
 _MAX_GRADIENT_NORM = 10.0
+_MUON_RATE_FACTOR = 5
 _REPORT_SECONDS = 10
+
+DrawLoss = Callable[[np.random.Generator], Tensor]  # the loss of a random batch
 
 
 def best_device() -> torch.device:
@@ -41,9 +46,8 @@ def torch_threads(count: int) -> Iterator[None]:
 
 def train(
     network: nn.Module,
-    draw_batch: Callable[[np.random.Generator], tuple[Any, Tensor]],
+    draw_losses: list[DrawLoss],
     validate: Callable[[], float],
-    class_weights: Tensor,
     settings: TrainingSettings,
     seed: int,
     checkpoint: Checkpoint | None,
@@ -51,10 +55,11 @@ def train(
     """Leave the network with the weights that had the best validation mIoU.
 
     Each step draws its randomness from the seed and its own number, so a resumed run repeats an unbroken one.
+    Several losses are worked out side by side, and must share no weights.
     """
     steps = int(settings.steps)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
-    progress = restore_checkpoint(checkpoint, network, optimiser) if checkpoint else Progress()
+    optimisers = _optimisers(network, settings)
+    progress = restore_checkpoint(checkpoint, network, optimisers) if checkpoint else Progress()
     if progress.step:
         log.info("Resuming after step %d", progress.step)
     validations = {math.ceil(steps * (i + 1) / _VALIDATIONS) for i in range(_VALIDATIONS)}
@@ -64,27 +69,26 @@ def train(
     while progress.step < steps:
         rng = np.random.default_rng([seed, progress.step])
         torch.manual_seed(rng.integers(2**63))
-        rate = optimiser.param_groups[0]["lr"] = float(settings.learning_rate) * _schedule(
-            progress.step, steps
-        )
-        inputs, labels = draw_batch(rng)
-        loss = _loss(network.train()(inputs), labels, class_weights, settings.label_smoothing)
-        optimiser.zero_grad()
-        loss.backward()
+        share = _schedule(progress.step, steps)
+        network.train().zero_grad()
+        rngs = rng, *rng.spawn(len(draw_losses) - 1)
+        losses = thread_map(_with_gradients, list(zip(draw_losses, rngs, strict=True)))
         nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM, foreach=True)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * share
+            optimiser.step()
         progress.step += 1
-        progress.losses.append(loss.item())
+        progress.losses.append(float(np.mean(losses)))
         if not math.isfinite(progress.losses[-1]):
             raise MidribError(f"training diverged at step {progress.step}; lower training.learning_rate")
 
         line = f"step {progress.step}/{steps}  loss {np.mean(progress.losses[-50:]):.3f}"
         if progress.step in validations:
-            _record(progress, network, rate, validate())
+            _record(progress, network, float(settings.learning_rate) * share, validate())
             line += f"  val mIoU {100 * progress.history[-1]['val_miou']:.1f}"
         if progress.step in validations or time.monotonic() - reported > _REPORT_SECONDS:
             if checkpoint:
-                save_checkpoint(checkpoint, network, optimiser, progress)
+                save_checkpoint(checkpoint, network, optimisers, progress)
             reported = time.monotonic()
             left = (reported - started) / (progress.step - first_step) * (steps - progress.step)
             log.info("%s  (%d:%02d left)", line, *divmod(left, 60))
@@ -93,12 +97,29 @@ def train(
     return progress.history
 
 
+def _optimisers(network: nn.Module, settings: TrainingSettings) -> list[Optimizer]:
+    rate, decay, weights = float(settings.learning_rate), settings.weight_decay, [*network.parameters()]
+    if settings.optimiser == "adamw":
+        return [AdamW(weights, rate, weight_decay=decay, fused=True)]
+    return [
+        AdamW([each for each in weights if not suits_muon(each)], rate, weight_decay=decay, fused=True),
+        Muon([each for each in weights if suits_muon(each)], _MUON_RATE_FACTOR * rate, decay),
+    ]
+
+
+def _with_gradients(drawing: tuple[DrawLoss, np.random.Generator]) -> float:
+    draw_loss, rng = drawing
+    loss = draw_loss(rng)
+    loss.backward()
+    return loss.item()
+
+
 def _schedule(step: int, steps: int) -> float:
     warm_up = min(1.0, (step + 1) / (_WARM_UP_SHARE * steps))
     return warm_up * (1 + math.cos(math.pi * step / steps)) / 2
 
 
-def _loss(logits: Tensor, labels: Tensor, class_weights: Tensor, smoothing: float) -> Tensor:
+def class_loss(logits: Tensor, labels: Tensor, class_weights: Tensor, smoothing: float) -> Tensor:
     """Weight each point by its true class. Torch's own weights would also tilt the smoothing to rare ones."""
     losses = functional.cross_entropy(
         logits, labels, ignore_index=-1, reduction="none", label_smoothing=smoothing

@@ -6,13 +6,12 @@ from midrib.geometry.cells import grid_of, least_per_cell
 from midrib.geometry.links import distinct_links, links_where, nearest_others
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import as_points, localised, origin_of
-from midrib.geometry.sampling import point_spacing, voxel_sample
+from midrib.geometry.sampling import SAME_PLACE, point_spacing, voxel_sample
 from midrib.kernels.jit import kernel
 from midrib.kernels.threads import in_parallel
 
 _FLAT = 1e-6  # a cloud has no extent along an axis that is shorter than this share of its longest
 _STRAY = 1000  # times the radius that holds 99% of the points
-_SAME_PLACE = 1e-6
 _FINE_LINKS = 10
 _COARSE_LINKS = 16
 _OCTANTS = 8  # however large the voxels, this many meet at the origin
@@ -57,7 +56,7 @@ def multiscale_links(xyz: np.ndarray) -> np.ndarray:
     """
     points = localised(xyz)
     # Copies would use up each other's neighbours, so one of them stands for all.
-    grid, places = grid_of(points, _SAME_PLACE)
+    grid, places = grid_of(points, SAME_PLACE)
     originals = least_per_cell(places, np.arange(len(points)), len(grid.keys)).astype(np.int32)
     copies = np.flatnonzero(originals[places] != np.arange(len(points))).astype(np.int32)
 

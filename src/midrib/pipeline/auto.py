@@ -29,7 +29,13 @@ class _Budget(NamedTuple):
 _QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
 _SMALL_SPG = {"width": 0.25, "views": 2, "part_points": 12, "block_parts": 128, "iterations": 4}
 _PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
+_POINTNET: dict[Budget, _Budget] = {
+    "quick": _Budget(_QUICK, {"width": 0.375, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)),
+    "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 4096}, 0.002, _LONG),
+}
 _BUDGETS: dict[str, dict[Budget, _Budget]] = {
+    "pointnet": _POINTNET,
+    "jsis3d": _POINTNET,
     "pointnet2": {
         "quick": _Budget(_QUICK, {"width": 0.5, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)),
         "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 24_000}, 0.01, _LONG),

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from midrib.cloud import Cloud, Table
+from midrib.cloud import Cloud, Table, joined
 from midrib.errors import MidribError
-from midrib.models.contract import Model
+from midrib.instances.stitching import Stitcher
+from midrib.io.fields import INSTANCE
+from midrib.models.contract import InstanceModel, Model
 from midrib.models.table import new_model
 from midrib.pipeline.frame import Stream, ingested, stream_of, to_metres
 from midrib.pipeline.levelling import levelling_turn
@@ -50,38 +52,61 @@ class Classifier:
 
         The options are `units`, `up`, `fill_missing` and `tile_points`, as for `midrib predict`.
         """
-        return np.concatenate([*self.predict_chunks(stream_of(cloud), parse(Prediction, options, "options"))])
+        return self.predict_table(cloud, **options)["probabilities"]
 
     def predict(self, cloud: Cloud, **options: Any) -> np.ndarray:
         """Return every point's class code."""
         return self.codes_of(self.predict_proba(cloud, **options))
 
+    def predict_instances(self, cloud: Cloud, **options: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Return every point's class code, and its instance: counted from 1, with 0 for none."""
+        if not self.card.recipe.has_instances:
+            raise MidribError("this model finds no instances; train one with the experiment jsis3d")
+        results = self.predict_table(cloud, **options)
+        return self.codes_of(results["probabilities"]), results[INSTANCE]
+
+    def predict_table(self, cloud: Cloud, **options: Any) -> Table:
+        return joined(self.predict_chunks(stream_of(cloud), parse(Prediction, options, "options")))
+
     def codes_of(self, probabilities: np.ndarray) -> np.ndarray:
-        return self.written_codes[np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)]
+        return self.written_codes[likeliest(probabilities)]
+
+    @property
+    def known_codes(self) -> set[int]:
+        return {code for codes in self.classes.values() for code in codes}
 
     @property
     def written_codes(self) -> np.ndarray:
         """Each class's first code and, last, the lowest code in no class, for points that have no label."""
-        used = {code for codes in self.classes.values() for code in codes}
+        used = self.known_codes
         return np.array([*(codes[0] for codes in self.classes.values()), min({*range(len(used) + 1)} - used)])
 
     def predict_chunks(
         self, stream: Stream, options: Prediction, scratch: Path | None = None
-    ) -> Iterator[np.ndarray]:
-        """Yield the probabilities of each chunk. All the work is done before the first."""
+    ) -> Iterator[Table]:
+        """Yield each chunk's `probabilities`, and any `instance`. All the work is done before the first."""
         recipe = self.card.recipe
         matrix = to_metres(stream, options, recipe.scene, self.card.frame)
         if recipe.prepare.level:
             sample = ingested(stream.sample, matrix)["xyz"]
             matrix = levelling_turn(sample, recipe.scene, nearly_upright=True) @ matrix
         channels = self._channels_in(stream, options.fill_missing)
-        voxel = float(recipe.prepare.voxel)
+        voxel, stitcher = float(recipe.prepare.voxel), Stitcher()
         with closing(Tiles(stream, matrix, channels, voxel, options.tile_points, scratch)) as tiles:
             if tiles.kept_points:
                 self._suit(tiles, stream.name)
-                tiles.run(partial(self._predict_tile, tiles.sample), reach_of(recipe) + self.model.reach)
-            for results in tiles.results({"probabilities": np.zeros((1, len(self.classes)), np.float32)}):
-                yield results["probabilities"]
+                tiles.run(
+                    partial(self._predict_tile, tiles.sample, stitcher), reach_of(recipe) + self.model.reach
+                )
+            blank = {"probabilities": np.zeros((1, len(self.classes)), np.float32)}
+            if recipe.has_instances:
+                none = {INSTANCE: np.zeros(1, np.int32)}
+                final_ids = stitcher.final_ids(chunk[INSTANCE] for chunk in tiles.results(none))
+                yield from (
+                    chunk | {INSTANCE: final_ids[chunk[INSTANCE]]} for chunk in tiles.results(blank | none)
+                )
+            else:
+                yield from tiles.results(blank)
 
     def save(self, path: Path) -> None:
         write_model(self.card, self.model.save(), Path(path))
@@ -108,16 +133,23 @@ class Classifier:
         for mismatch in mismatches(seen, recipe.scene, tiles.sample, spacing, tiles.kept_points):
             log.warning("%s may get poor labels: %s", name, mismatch)
 
-    def _predict_tile(self, whole: Table, points: Table, wanted: np.ndarray) -> Table:
+    def _predict_tile(self, whole: Table, stitcher: Stitcher, points: Table, wanted: np.ndarray) -> Table:
         recipe, ids = self.card.recipe.for_tiles(), points.pop("row")
         tables = walk(recipe, {"ingest": points, "whole": whole})
         rows, (scan, sites) = tables["prepare"]["row"], scan_of(recipe, tables)
         wanted, ids = wanted[rows], ids[rows]
+        xyz = points["xyz"][rows[wanted]]
+        if isinstance(self.model, InstanceModel):
+            probabilities, instances = self.model.predict_instances(scan, wanted, ids)
+            provisional = stitcher.add(instances, likeliest(probabilities), ids, wanted)
+            return {"xyz": xyz, "probabilities": probabilities[wanted], INSTANCE: provisional}
         probabilities = self.model.predict_proba(scan, wanted[sites.owners], ids[sites.owners])
-        return {
-            "xyz": points["xyz"][rows[wanted]],
-            "probabilities": sites.carried_back(probabilities, wanted),
-        }
+        return {"xyz": xyz, "probabilities": sites.carried_back(probabilities, wanted)}
+
+
+def likeliest(probabilities: np.ndarray) -> np.ndarray:
+    """Return each row's class index, or -1 for a row of zeros."""
+    return np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
 
 
 def load_model(path: str | Path) -> Classifier:

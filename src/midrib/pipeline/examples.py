@@ -39,7 +39,7 @@ def hold_out(examples: list[Example], classes: int, spacing: float) -> tuple[lis
     budget = 2 * _HELD_OUT_SHARE * spare.sum()
     squares: list[np.ndarray] = []
     contents: list[np.ndarray] = []
-    for scan, labels in examples:
+    for scan, labels, _ in examples:
         grid, square = grid_of(scan.points, _HELD_OUT_SIDE_IN_SPACINGS * spacing, columns=True)
         counts = np.bincount((square * classes + labels)[labels >= 0], minlength=len(grid.keys) * classes)
         squares.append(square + len(contents))
@@ -54,8 +54,8 @@ def hold_out(examples: list[Example], classes: int, spacing: float) -> tuple[lis
 
     def part(chosen: np.ndarray) -> list[Example]:
         return [
-            Example(scan, np.where(chosen[square], labels, -1))
-            for (scan, labels), square in zip(examples, squares, strict=True)
+            example._replace(labels=np.where(chosen[square], example.labels, -1))
+            for example, square in zip(examples, squares, strict=True)
         ]
 
     return part(~held), part(held)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from midrib.cloud import Cloud
+from midrib.cloud import Cloud, Table
 from midrib.errors import MidribError
 from midrib.io.clouds import CloudFile
 from midrib.io.copies import check_destination, label_column, make_room, write_copy
-from midrib.io.fields import CONFIDENCE, WITHHELD, Fields, find, key
+from midrib.io.fields import CONFIDENCE, INSTANCE, WITHHELD, Fields, find, key
 from midrib.io.formats import is_format, writable
 from midrib.io.mapping import whole_numbers
 from midrib.io.scans import Changes
@@ -46,7 +46,7 @@ def write_predictions(
     source: Path,
     destination: Path,
     options: Labelling,
-    observe: Callable[[np.ndarray], None] = lambda probabilities: None,
+    observe: Callable[[Table], None] = lambda results: None,
 ) -> None:
     card = model.card
     columns = options.columns or likely_columns(source, card.columns, card.label_field)
@@ -64,27 +64,27 @@ def write_predictions(
     chunks = chain([next(chunks)], chunks)  # so that the copy is begun only when the labels are known
 
     def changes_of(fields: Fields) -> Fields:
-        observe(probabilities := next(chunks))
+        observe(results := next(chunks))
+        probabilities = results.pop("probabilities")
         codes, confidence = model.codes_of(probabilities), probabilities.max(axis=1)
         if is_kept:
             kept = is_kept(old := whole_numbers(fields, name))
             codes[kept] = old[kept]
             confidence[kept] = _belief_in(old[kept], probabilities[kept], model.classes)
+            results = {name: ids * ~kept for name, ids in results.items()}
         by_class = dict(zip(probability_names, probabilities.T, strict=False))
-        return {name: codes.astype(dtype), CONFIDENCE: confidence, **by_class}
+        return {name: codes.astype(dtype), CONFIDENCE: confidence, **results, **by_class}
 
-    shares = dict.fromkeys([CONFIDENCE, *probability_names], np.zeros(1, np.float32))
-    write_copy(file, destination, Changes({name: model.written_codes.astype(dtype), **shares}, changes_of))
-
-
-def _codes_in(classes: dict[str, list[int]]) -> set[int]:
-    return set(chain(*classes.values()))
+    share = np.zeros(1, np.float32)
+    ids = {INSTANCE: np.array([np.iinfo(np.int32).max], np.int32)} if card.recipe.has_instances else {}
+    examples = {name: model.written_codes.astype(dtype), CONFIDENCE: share, **ids}
+    write_copy(file, destination, Changes(examples | dict.fromkeys(probability_names, share), changes_of))
 
 
 def _noise_in(file: CloudFile, model: Classifier) -> set[int]:
     """Return the codes by which the file marks noise. Where the model has them, they mean something else."""
     present = file.overview.codes if is_format(file.path, "las") else {}
-    return {code for code in _NOISE - _codes_in(model.classes) if code in present}
+    return {code for code in _NOISE - model.known_codes if code in present}
 
 
 def _without(noise: set[int], stream: Stream) -> Stream:
@@ -111,7 +111,7 @@ def _keeping(
         return None
     if options.only_unclassified:
         is_las = is_format(file.path, "las")
-        free = _UNCLASSIFIED if is_las else {-1, *_UNCLASSIFIED} - _codes_in(model.classes)
+        free = _UNCLASSIFIED if is_las else {-1, *_UNCLASSIFIED} - model.known_codes
         return lambda codes: ~np.isin(codes, [*free - chosen])
     return (lambda codes: np.isin(codes, [*chosen | noise])) if chosen | noise else None
 

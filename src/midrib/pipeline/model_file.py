@@ -15,7 +15,7 @@ from midrib.pipeline.recipe import ResolvedRecipe
 from midrib.pipeline.suitability import Seen
 from midrib.settings import Settings, parse
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Card(Settings):
@@ -27,6 +27,7 @@ class Card(Settings):
     label_field: str | None = None
     columns: list[str] | None = None
     seen: Seen | None = None
+    learnt_connected_parts: bool = False  # in place of instances, which some training clouds lacked
 
 
 def write_model(card: Card, arrays: dict[str, np.ndarray], path: Path) -> None:

@@ -1,6 +1,6 @@
 """A recipe: every setting of an experiment."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
@@ -8,13 +8,7 @@ from midrib.cloud import Scene
 from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import FEATURES
 from midrib.features.tables import Domain
-from midrib.models.settings import (
-    ForestSettings,
-    ModelSettings,
-    PointNet2Settings,
-    SpgSettings,
-    TrainingSettings,
-)
+from midrib.models.settings import ModelSettings, PointNet2Settings, TrainingSettings
 from midrib.settings import Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
@@ -22,9 +16,7 @@ Budget = Literal["quick", "paper"]
 
 _POINT_FEATURES = ["colour", "sensors", "shape", *FEATURES]
 _MODEL_SETTINGS: dict[str, type[ModelSettings]] = {
-    "pointnet2": PointNet2Settings,
-    "spg": SpgSettings,
-    "forest": ForestSettings,
+    get_args(kind.model_fields["name"].annotation)[0]: kind for kind in get_args(ModelSettings)
 }
 
 
@@ -178,12 +170,17 @@ class Recipe(Settings):
 
     @property
     def has_partition(self) -> bool:
-        return not isinstance(self.model, PointNet2Settings)
+        return self.model.name in ("spg", "forest")
+
+    @property
+    def has_instances(self) -> bool:
+        return self.model.name == "jsis3d"
 
     @model_validator(mode="after")
     def _check_domain(self) -> Self:
-        if self.learn_on == "atoms" and (self.model.name == "forest" or self.partition.method == "segments"):
-            raise ValueError("learn_on: forests and segments need a surface, so set it to 'surface'")
+        needs_surface = self.model.name in ("forest", "jsis3d") or self.partition.method == "segments"
+        if self.learn_on == "atoms" and needs_surface:
+            raise ValueError("learn_on: this model and segments need a surface, so set it to 'surface'")
         return self
 
 

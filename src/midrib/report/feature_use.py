@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from midrib.features.regions import region_columns
 from midrib.files import atomic
-from midrib.models.forest.trees import ENTANGLED_TESTS, Forest, uses_by_depth
-from midrib.models.settings import ForestSettings
+from midrib.models.forest.trees import Forest, uses_by_depth
+from midrib.models.settings import ENTANGLED_TESTS, ForestSettings
 from midrib.pipeline.model_file import read_model
 from midrib.report.spreadsheets import write_csv
 

@@ -22,6 +22,7 @@ class Results(NamedTuple):
     metrics: list[dict[str, Any]]
     confusion: np.ndarray
     history: list[dict[str, str]]
+    instances: list[dict[str, str]]
 
 
 def render(results: Results) -> str:

@@ -11,22 +11,24 @@ from midrib.models.forest.gains import new_tally
 from midrib.models.forest.levels import Bag, split_level, survey_level
 from midrib.models.forest.segments import Segments, cuts_of, segments_of
 from midrib.models.forest.splits import new_search
-from midrib.models.forest.trees import ENTANGLED_TESTS, MOST_DEPTH, MOST_SUBJECTS, TEST_COLUMNS, Forest
+from midrib.models.forest.trees import MOST_DEPTH, MOST_SUBJECTS, TEST_COLUMNS, Forest
+from midrib.models.settings import ENTANGLED_TESTS, ForestSettings
 
 _BAG_DRAWS = 20
 _SEARCH_SAMPLE = 512  # a larger node chooses its test on so many of its segments
+_USUAL = ForestSettings(name="forest")
 
 
 class Growth(NamedTuple):
-    trees: int = 100
-    depth: int = 28
-    bag_share: float = 0.8  # of the groups
+    trees: int = _USUAL.trees
+    depth: int = _USUAL.depth
+    bag_share: float = _USUAL.bag_share  # of the groups
     feature_share: float = 0.2  # of the unary features, tried at each node
     least_weight: float = 6.0  # of a child, where the mean labelled segment weighs 1
-    tests: tuple[str, ...] = ENTANGLED_TESTS  # none gives a plain random forest
-    entangle_from: int = 5  # the first depth with entangled tests; the root's is 0
+    tests: tuple[str, ...] = _USUAL.tests  # none gives a plain random forest
+    entangle_from: int = _USUAL.entangle_from  # the first depth with entangled tests; the root's is 0
     conditions: int = 6  # drawn for each kind of entangled test that a node tries, each with 32 windows
-    rebalance: bool = True  # fill the leaves from all segments, not only the bag's
+    rebalance: bool = _USUAL.rebalance  # fill the leaves from all segments, not only the bag's
 
 
 _DEFAULTS = Growth()

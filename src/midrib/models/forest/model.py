@@ -12,6 +12,7 @@ from midrib.models.forest.descent import probabilities
 from midrib.models.forest.growing import Growth, grow
 from midrib.models.forest.trees import Forest, check
 from midrib.models.settings import ForestSettings, TrainingSettings
+from midrib.partition.regions import label_histograms
 
 _ENOUGH_SCENES = 16  # with fewer, bags take blocks of them
 _BLOCK_IN_SPACINGS = 100
@@ -62,19 +63,16 @@ class EntangledForest:
         history = {"trees": float(self.growth.trees), "nodes": float(len(self.forest.children))}
         confusions = [
             confusion_matrix(labels, self._label(scan, np.s_[:]).argmax(axis=1), self.task.classes)
-            for scan, labels in val_examples
+            for scan, labels, _ in val_examples
         ]
         return [history | ({"val_miou": mean_iou(np.sum(confusions, axis=0))} if confusions else {})]
 
     def lessons(self, examples: list[Example]) -> Lessons:
         """A segment has its commonest label, and weighs the root of the points that have it."""
         clouds, first_part, first_group = [], 0, 0
-        for scan, labels in examples:
+        for scan, labels, _ in examples:
             graph, classes = _graph(scan), self.task.classes
-            cells = (graph.parts.astype(np.int64) * classes + labels[:, None])[labels >= 0]
-            counts = np.bincount(cells.ravel(), minlength=len(graph.part_features) * classes).reshape(
-                -1, classes
-            )
+            counts = label_histograms(graph.parts.ravel(), labels.repeat(graph.parts.shape[1]), classes)
             groups = np.zeros(len(counts), np.int64)
             if len(examples) < _ENOUGH_SCENES:
                 side = _BLOCK_IN_SPACINGS * self.task.spacing

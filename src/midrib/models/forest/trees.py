@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from midrib.models.settings import ENTANGLED_TESTS
 from midrib.partition.pairs import PAIR_MEASURES
 
-ENTANGLED_TESTS = "existing_segment", "top_n", "inverse_top_n", "node_descendant", "common_ancestor"
 EXISTING_SEGMENT, TOP_N, INVERSE_TOP_N, NODE_DESCENDANT, COMMON_ANCESTOR, UNARY = range(6)
 
 # The columns of `Forest.tests`. A window takes two: the borders that a pair measure must lie between.

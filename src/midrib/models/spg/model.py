@@ -4,6 +4,7 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from torch import Tensor
 
 from midrib.evaluation.metrics import confusion_matrix, mean_iou
 from midrib.models.block_network import BlockNetwork
@@ -12,7 +13,7 @@ from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import SpgSettings, TrainingSettings
 from midrib.models.spg.batch import SUMMARIES, Batcher, Superpoints
-from midrib.models.spg.network import Batch, Committee, Network
+from midrib.models.spg.network import Committee, Network
 from midrib.partition.regions import label_histograms
 from midrib.progress import track
 
@@ -35,7 +36,7 @@ class SuperpointGraph(BlockNetwork):
         def build() -> Committee:
             return Committee([Network(settings, *sizes) for _ in range(self.members)])
 
-        super().__init__(build, inputs, training, task.classes, task.seed)
+        super().__init__(build, inputs, training, task)
 
     def fit(
         self,
@@ -45,17 +46,17 @@ class SuperpointGraph(BlockNetwork):
         checkpoint: Checkpoint | None = None,
     ) -> History:
         clouds, held_out = (
-            [Superpoints(scan, shuffled_by(np.arange(len(labels)))) for scan, labels in examples]
+            [Superpoints(scan, shuffled_by(np.arange(len(labels)))) for scan, labels, _ in examples]
             for examples in (train_examples, val_examples)
         )
         self.inputs.fit([cloud.scan for cloud in clouds])
         self.batcher.fit([cloud.graph for cloud in clouds])
         by_part = [
-            self._by_part(cloud, labels) for cloud, (_, labels) in zip(clouds, train_examples, strict=True)
+            self._by_part(cloud, labels) for cloud, (_, labels, _) in zip(clouds, train_examples, strict=True)
         ]
         sampler = BlockSampler(by_part, self.block_parts)
 
-        def draw_batch(rng: np.random.Generator) -> tuple[Batch, np.ndarray]:
+        def draw_loss(rng: np.random.Generator) -> Tensor:
             """Each label is that of a random point, so a mixed part learns its mixture."""
             blocks, picks, labels, start = [], [], [], 0
             for index, parts in (sampler.draw(rng) for _ in range(self.training.batch_size)):
@@ -68,16 +69,16 @@ class SuperpointGraph(BlockNetwork):
                 labels.append(train_examples[index].labels[rows[:, 0]])
                 start += len(parts)
             batch = self.batcher.batch(blocks, self.device, np.concatenate(picks), rng)
-            return batch, np.concatenate(labels * self.members)
+            return self._class_loss(self.network(batch), np.concatenate(labels * self.members), class_weights)
 
         def validate() -> float:
             confusion = np.zeros((self.classes, self.classes), np.int64)
-            for cloud, (_, labels) in zip(held_out, val_examples, strict=True):
+            for cloud, (_, labels, _) in zip(held_out, val_examples, strict=True):
                 guesses = self._label(cloud, labels >= 0, 1).argmax(axis=1)
                 confusion += confusion_matrix(labels, guesses[cloud.graph.parts], self.classes)
             return mean_iou(confusion)
 
-        return self._train(draw_batch, validate, class_weights, checkpoint)
+        return self._train([draw_loss], validate, checkpoint)
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
         cloud = Superpoints(scan, shuffled_by(ids))

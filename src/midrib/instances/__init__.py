@@ -1,0 +1,1 @@
+"""From embeddings and classes to objects. These take and return arrays."""

@@ -1,0 +1,35 @@
+"""Score the predicted instances on every original test point."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from midrib.evaluation.instances import Instances, instance_rows, match
+from midrib.instances.parts import classes_of
+from midrib.io.fields import CONFIDENCE, INSTANCE
+from midrib.jobs.tables import clouds_of, read_table
+from midrib.pipeline.description import class_indices
+from midrib.pipeline.instance_labels import has_ids, true_instances
+from midrib.pipeline.model_file import read_model
+from midrib.report.spreadsheets import write_csv
+
+log = logging.getLogger(__name__)
+
+
+def score_instances(inputs: dict[str, Any], path: Path) -> None:
+    card, matches, without_ids = read_model(inputs["model"])[0], [], []
+    for name, tables in clouds_of({"labels": inputs["labels"], "ingest": inputs["ingest"]}):
+        truth, found = tables["labels"], read_table(Path(inputs["predicted"]), name)
+        labels = class_indices(truth["code"], card.classes)
+        true_ids = true_instances(truth, labels, tables["ingest"]["xyz"], card.recipe.spacing)
+        true, predicted = (
+            Instances(ids, classes_of(ids, classes))
+            for ids, classes in [(true_ids, labels), (found[INSTANCE] - 1, found["predicted"])]
+        )
+        matches.append(match(true, predicted, found[CONFIDENCE]))
+        without_ids += [name] if len(labels) and not has_ids(truth) else []
+    if without_ids:
+        message = "%d test clouds have no instance ids (first: %s), so instances are scored against the connected parts of each class"
+        log.warning(message, len(without_ids), without_ids[0])
+    rows = instance_rows(matches, list(card.classes))
+    write_csv(path, list(rows[0]), [row.values() for row in rows])

@@ -1,0 +1,1 @@
+"""JSIS3D: classes and instances together."""
