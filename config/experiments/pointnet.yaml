@@ -3,6 +3,6 @@ model:
   name: pointnet
 training:
   optimiser: muon
-  batch_size: 4
   weight_decay: 0.03
   label_smoothing: 0.05
+  colour_drop: 0.05

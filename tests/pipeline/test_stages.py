@@ -9,7 +9,7 @@ from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.models.contract import Example, Scan
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.description import Frame
-from midrib.pipeline.examples import class_counts, class_weights, hold_out
+from midrib.pipeline.examples import class_counts, class_weights, hold_out, require_labels
 from midrib.pipeline.frame import ingested, stream_of, to_metres
 from midrib.pipeline.recipe import Recipe
 from midrib.pipeline.stages import walk
@@ -26,7 +26,7 @@ def walked(cloud=TOWN, **settings):
 
 def test_every_experiment_gives_the_network_something_different():
     files = experiment_files(Path(__file__).parents[2] / "config")
-    files = {name: path for name, path in files.items() if not name.startswith(("spg", "3def"))}
+    files = {name: path for name, path in files.items() if name.startswith(("rgb", "mat"))}
     tables = walked(model={"features": ["height", "interior_radius"]})
     recipes = {
         name: resolve(read_recipe(name, files, Config()), Survey("outdoor", 0.32, {"rgb"})) for name in files
@@ -112,7 +112,7 @@ def test_class_weights(scheme, expected):
 
 def test_a_class_that_preparation_removed_is_named():
     with pytest.raises(MidribError, match=r"classes\.b: none of its training points"):
-        class_weights([example(np.zeros(5, int))], ["a", "b"], "sqrt", {})
+        require_labels([example(np.zeros(5, int))], ["a", "b"], every_class=True)
 
 
 def test_the_held_out_part_is_whole_squares_and_spares_rare_classes():

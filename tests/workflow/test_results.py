@@ -100,7 +100,7 @@ def test_s3dis_in_its_own_layout(fresh):
 
 def test_midrib_train_shares_the_cache_and_prints_the_scores(built, command, monkeypatch):
     monkeypatch.chdir(built.folder)
-    result = command("train", "data/tiny", "-o", "model.midrib")
+    result = command("train", "data/tiny", "-o", "model.midrib", "--experiment", "mat_rs")
     assert result.status == 0 and "mIoU" in result.out and "step " not in result.err
     assert (built.folder / "model.midrib").read_bytes() == (
         built.folder / "results/tiny/mat_rs/model.midrib"

@@ -90,6 +90,7 @@ rule evaluate:
     output:
         metrics=RESULT + "metrics.csv",
         confusion=RESULT + "confusion.csv",
+        calibration=RESULT + "calibration.csv",
         page=RESULT + "report.html",
     log:
         LOGS + "evaluate/{experiment}.log",

@@ -103,7 +103,7 @@ def features(
 def train(
     dataset: Annotated[Path, Argument(help="A folder with dataset.yaml, train/ and perhaps val/ and test/.")],
     out: Annotated[Path, Option("--out", "-o", help="The model file to write.")],
-    experiment: Annotated[str, Option("--experiment", "-e", metavar="NAME", help="The recipe.")] = "mat_rs",
+    experiment: Annotated[str, Option("--experiment", "-e", metavar="NAME", help="The recipe.")] = "best",
     changes: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Change a setting, such as training.steps=4000 or seed=1."),

@@ -43,6 +43,20 @@ def least_per_cell(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndar
     return chosen
 
 
+@kernel
+def cell_means(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """Return the mean of each cell's rows of three values."""
+    sums, means = np.zeros((count, 4)), np.empty((count, 3), np.float32)
+    for i in range(len(cells)):
+        for axis in range(3):
+            sums[cells[i], axis] += values[i, axis]
+        sums[cells[i], 3] += 1
+    for cell in range(count):
+        for axis in range(3):
+            means[cell, axis] = sums[cell, axis] / sums[cell, 3]
+    return means
+
+
 @inlined
 def _key(grid: Grid, x: float, y: float, z: float) -> np.uint64:
     i = np.uint64(np.int64(np.floor(x * grid.scale[0])))

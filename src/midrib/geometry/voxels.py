@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.errors import MidribError
-from midrib.geometry.cells import grid_of
+from midrib.geometry.cells import cell_means, grid_of
 from midrib.geometry.colour import as_rgb
 from midrib.geometry.neighbours import search_leaf
 from midrib.geometry.points import localised
@@ -38,8 +38,8 @@ def voxelise(xyz: np.ndarray, rgb: np.ndarray | None, size: float, reach: float)
         raise MidribError(f"there are {len(rgb)} colours for {len(points)} points; each point needs one")
     grid, cells = grid_of(points, 1.0)
     count = len(grid.keys)
-    centres = _cell_means(cells, points, count)
-    colours = np.zeros_like(centres) if rgb is None else _cell_means(cells, rgb, count)
+    centres = cell_means(cells, points, count)
+    colours = np.zeros_like(centres) if rgb is None else cell_means(cells, rgb, count)
     normals, neighbours = np.empty_like(centres), np.empty((count, _LINKS), np.int32)
     if count == 0:
         return Voxels(centres, colours, normals, neighbours), cells
@@ -62,19 +62,6 @@ def _in_voxels(xyz: np.ndarray, size: float) -> np.ndarray:
     points /= _STEPS_PER_VOXEL
     points += 0.5  # the origin often lies in a floor, which should fill one layer and not two
     return points
-
-
-@kernel
-def _cell_means(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    sums, means = np.zeros((count, 4)), np.empty((count, 3), np.float32)
-    for i in range(len(cells)):
-        for axis in range(3):
-            sums[cells[i], axis] += values[i, axis]
-        sums[cells[i], 3] += 1
-    for cell in range(count):
-        for axis in range(3):
-            means[cell, axis] = sums[cell, axis] / sums[cell, 3]
-    return means
 
 
 @kernel

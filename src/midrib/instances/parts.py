@@ -26,14 +26,12 @@ def connected_parts(xyz: np.ndarray, labels: np.ndarray, spacing: float) -> np.n
     return parts
 
 
-def split_by_class(objects: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Number each pair of an object and a class from 0. A point that lacks either gets -1."""
-    known, instances = (objects >= 0) & (labels >= 0), np.full(len(objects), -1)
-    compact = np.unique(objects[known], return_inverse=True)[1]
-    instances[known] = np.unique(compact * (labels.max(initial=0) + 1) + labels[known], return_inverse=True)[
-        1
-    ]
-    return instances
+def intersected(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Number each pair of ids from 0. A point whose id is negative in either gets -1."""
+    known, pairs = (first >= 0) & (second >= 0), np.full(len(first), -1)
+    compact = np.unique(first[known], return_inverse=True)[1]
+    pairs[known] = np.unique(compact * (second.max(initial=0) + 1) + second[known], return_inverse=True)[1]
+    return pairs
 
 
 def classes_of(instances: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ class Stitcher:
     def add(
         self, instances: np.ndarray, labels: np.ndarray, rows: np.ndarray, is_own: np.ndarray
     ) -> np.ndarray:
-        """Take a tile's instances, counted from 0 with -1 for none, and return its points' provisional ids."""
+        """Take a tile's instances, counted from 0 with -1 for none, and return provisional ids."""
         ids = np.where(instances >= 0, instances + sum(map(len, self._classes)), 0)
         self._classes.append(classes_of(instances, labels))
         self._tiles.append(np.full(len(self._classes[-1]), len(self._tiles)))

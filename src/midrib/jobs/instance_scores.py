@@ -1,6 +1,5 @@
 """Score the predicted instances on every original test point."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,9 @@ from midrib.instances.parts import classes_of
 from midrib.io.fields import CONFIDENCE, INSTANCE
 from midrib.jobs.tables import clouds_of, read_table
 from midrib.pipeline.description import class_indices
-from midrib.pipeline.instance_labels import has_ids, true_instances
+from midrib.pipeline.instance_labels import has_ids, true_instances, warn_of_connected_parts
 from midrib.pipeline.model_file import read_model
 from midrib.report.spreadsheets import write_csv
-
-log = logging.getLogger(__name__)
 
 
 def score_instances(inputs: dict[str, Any], path: Path) -> None:
@@ -29,7 +26,6 @@ def score_instances(inputs: dict[str, Any], path: Path) -> None:
         matches.append(match(true, predicted, found[CONFIDENCE]))
         without_ids += [name] if len(labels) and not has_ids(truth) else []
     if without_ids:
-        message = "%d test clouds have no instance ids (first: %s), so instances are scored against the connected parts of each class"
-        log.warning(message, len(without_ids), without_ids[0])
+        warn_of_connected_parts("test", without_ids)
     rows = instance_rows(matches, list(card.classes))
     write_csv(path, list(rows[0]), [row.values() for row in rows])

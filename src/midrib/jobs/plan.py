@@ -90,8 +90,10 @@ class Plan:
 
     def partition_report_inputs(self, experiment: str) -> Values:
         recipe = self.resolved(experiment)
-        if not recipe.has_partition:
-            raise MidribError(f"{experiment}: its model has no partition; ask for one such as spg")
+        if not recipe.labels_parts:
+            raise MidribError(
+                f"{experiment}: its model has no partition that limits it; ask for one such as spg"
+            )
         atoms = ["normals", "medial"] * (recipe.learn_on == "atoms")
         return self._to_learn_from(["ingest", "prepare", "sheets", "partition", *atoms], recipe)
 
@@ -104,7 +106,7 @@ class Plan:
 
     def train_inputs(self, key: str) -> Values:
         recipe = self._recipe_with("train", key)
-        return self._to_learn_from(model_reads(recipe), recipe) | self._strength(recipe)
+        return self._to_learn_from(["ingest", *model_reads(recipe)], recipe) | self._strength(recipe)
 
     def train_job(self, key: str) -> Values:
         recipe = self._recipe_with("train", key)
@@ -112,7 +114,7 @@ class Plan:
         return self._training(recipe) | {"code": code}
 
     def train_gpus(self, key: str) -> int:
-        return int(self._recipe_with("train", key).model.name != "forest")
+        return int(self._recipe_with("train", key).model.name not in ("forest", "pyramid"))
 
     def trained_files(self, experiment: str) -> list[str]:
         trained = self.results / "stages" / "train" / self._key("train", self.resolved(experiment))
@@ -145,7 +147,7 @@ class Plan:
     def evaluate_inputs(self, experiment: str) -> Values:
         recipe = self.recipe(experiment)
         beside = {
-            "partition.csv": recipe.has_partition,
+            "partition.csv": recipe.labels_parts,
             "feature_use.csv": recipe.model.name == "forest",
             "instances.csv": recipe.has_instances,
         }

@@ -2,26 +2,24 @@
 
 import hashlib
 import json
-import logging
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from midrib.cloud import rows_of
-from midrib.jobs.tables import clouds_of, of_split, write_json
+from midrib.jobs.tables import clouds_in, clouds_of, of_split, read_table, write_json
 from midrib.models.contract import Checkpoint, Example
 from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.description import class_indices
-from midrib.pipeline.examples import class_weights, hold_out
-from midrib.pipeline.instance_labels import has_ids, true_instances
+from midrib.pipeline.examples import class_weights, hold_out, require_labels
+from midrib.pipeline.instance_labels import has_ids, true_instances, warn_of_connected_parts
 from midrib.pipeline.model_file import Card
 from midrib.pipeline.scans import scan_of
+from midrib.pipeline.sparse_labels import SPARSE_SHARE, label_sources, with_labels_hidden
 from midrib.pipeline.suitability import measures, seen_in
 from midrib.report.spreadsheets import write_csv
 from midrib.settings import merged
-
-log = logging.getLogger(__name__)
 
 
 class _Clouds(NamedTuple):
@@ -38,11 +36,11 @@ def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history
     (examples, measured, without_ids), (held_out, _, _) = (
         _read(of_split(inputs, s), card) for s in ("train", "val")
     )
+    require_labels(examples, list(card.classes), every_class=card.recipe.training.labelled_share == 1)
     facts: dict[str, Any] = {"seen": seen_in(measured)}
     if without_ids:
         facts["learnt_connected_parts"] = True
-        message = "%d of %d training clouds have no instance ids (first: %s), so each connected part of a class is taken for an instance"
-        log.warning(message, len(without_ids), len(examples), without_ids[0])
+        warn_of_connected_parts("training", without_ids)
     weights = class_weights(examples, list(card.classes), card.recipe.training.class_weights, job["weights"])
     classifier = Classifier.untrained(card.model_copy(update=facts))
     if not held_out and classifier.model.needs_validation:
@@ -59,9 +57,16 @@ def train(inputs: dict[str, Any], job: dict[str, Any], model_path: Path, history
 
 def _read(inputs: dict[str, list[str]], card: Card) -> _Clouds:
     clouds, recipe = _Clouds([], [], []), card.recipe
+    ingested = {name: folder for folder in map(Path, inputs.pop("ingest")) for name in clouds_in(folder)}
     for name, tables in clouds_of(inputs):
-        truth = rows_of(tables.pop("labels"), tables["prepare"]["row"])
+        truth, rows = tables.pop("labels"), tables["prepare"]["row"]
         labels = class_indices(truth["code"], card.classes)
+        labels = with_labels_hidden(labels, recipe.training.labelled_share, recipe.seed, name)
+        if np.count_nonzero(labels >= 0) < SPARSE_SHARE * len(labels):
+            rows = label_sources(
+                read_table(ingested[name], name, ["xyz"])["xyz"], labels, rows, recipe.spacing
+            )
+        truth, labels = rows_of(truth, rows), labels[rows]
         if (labels >= 0).any():
             scan, sites = scan_of(recipe, tables)
             example = Example(scan, labels[sites.owners])

@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
+TAGS = 16
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 # Keeps a pair whose value is zero from being a subnormal float, which some processors flush to zero.
 _PAIR_BIAS = 1 << 52
@@ -149,6 +150,29 @@ def with_lane(_: Any, lanes: Any, lane: Any, number: Any) -> Any:
         return builder.select(chosen, _broadcast(builder, values[2]), values[0])
 
     return lanes(lanes, types.int32, lanes.dtype), emit
+
+
+@intrinsic
+def multiply_add(_: Any, lanes: Any, factor: Any, term: Any) -> Any:
+    """Return `lanes * factor + term` for float32s, in one instruction where there is one."""
+
+    def emit(_: Any, builder: ir.IRBuilder, __: Any, values: Any) -> ir.Value:
+        kind = ir.FunctionType(values[0].type, [values[0].type] * 3)
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{WIDTH}f32")
+        return builder.call(function, [values[0], _broadcast(builder, values[1]), values[2]])
+
+    return _FLOATS(_FLOATS, types.float32, _FLOATS), emit
+
+
+@intrinsic
+def tagged(_: Any, lanes: Any, tag: Any) -> Any:
+    """Return float32s whose last bits are replaced by a number under `TAGS`."""
+
+    def emit(_: Any, builder: ir.IRBuilder, __: Any, values: Any) -> ir.Value:
+        bits = builder.and_(builder.bitcast(values[0], _vector(_INT32)), _broadcast(builder, _INT32(-TAGS)))
+        return builder.bitcast(builder.or_(bits, _broadcast(builder, values[1])), values[0].type)
+
+    return _FLOATS(_FLOATS, types.int32), emit
 
 
 def _reduction(choose: Callable[..., ir.Value]) -> Callable[[Lanes], Any]:

@@ -29,6 +29,8 @@ def probabilities_in(logits: Tensor) -> np.ndarray:
 class BlockNetwork:
     title: str
     needs_validation = True
+    uses_gpu = True
+    keeps_last = False  # the last weights, rather than those that validate best
 
     def __init__(
         self,
@@ -38,7 +40,7 @@ class BlockNetwork:
         task: Task,
     ) -> None:
         self.inputs, self.training, self.classes, self.seed = inputs, training, task.classes, task.seed
-        self.device = best_device()
+        self.device = best_device() if self.uses_gpu else torch.device("cpu")
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(task.seed)
             self.network = build().to(self.device)
@@ -57,7 +59,9 @@ class BlockNetwork:
     ) -> History:
         log.info("Training %s on %s, with %d threads", self.title, self.device.type.upper(), thread_count())
         with torch_threads(max(1, thread_count() // len(draw_losses))):
-            return train(self.network, draw_losses, validate, self.training, self.seed, checkpoint)
+            return train(
+                self.network, draw_losses, validate, self.training, self.seed, checkpoint, self.keeps_last
+            )
 
     def _class_loss(self, logits: Tensor, labels: np.ndarray, class_weights: np.ndarray) -> Tensor:
         targets = torch.from_numpy(labels.astype(np.int64)).to(self.device)

@@ -77,7 +77,7 @@ class InstanceModel(Protocol):
     def predict_instances(
         self, scan: Scan, wanted: np.ndarray, ids: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return probabilities and an instance for every point, known for the wanted ones and some around them.
+        """Return every point's probabilities and instance, known for the wanted ones and some around.
 
         Instances count from 0. A point in none has -1.
         """

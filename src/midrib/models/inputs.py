@@ -4,8 +4,6 @@ import numpy as np
 
 from midrib.models.contract import Scan
 
-_SCALING = 0.9, 1.1
-_JITTER_IN_SPACINGS = 0.125
 _STRAY_IN_SPACINGS = 10_000
 _AUTO_CONTRAST_SHARE = 0.2
 _STATISTICS_ROWS = 200_000
@@ -19,6 +17,9 @@ def random_turn(rng: np.random.Generator) -> np.ndarray:
 
 
 class Inputs:
+    scaling = 0.9, 1.1
+    jitter = 0.125  # in spacings
+
     def __init__(self, kinds: np.ndarray, spacing: float, colour_drop: float) -> None:
         self.kinds, self.spacing, self.colour_drop = kinds, spacing, colour_drop
         self.mean, self.deviation = np.zeros(len(kinds), np.float32), np.ones(len(kinds), np.float32)
@@ -43,7 +44,7 @@ class Inputs:
         turn: np.ndarray | None = None,
     ) -> Scan:
         """Return the rows about the first of them. With an `rng` they are augmented, turning included."""
-        points, features = scan.points[rows], scan.features[rows]
+        points, features = scan.points.take(rows, axis=0), scan.features.take(rows, axis=0)
         centre, typical = points[0], points[len(points) // 2]
         # About a far stray, float32 would blur all the other points.
         points = points - (
@@ -58,8 +59,8 @@ class Inputs:
             for columns in self._triples("vector", "place"):
                 features[:, columns] = features[:, columns] @ turn
         if rng is not None:
-            jitter = rng.standard_normal(points.shape, np.float32) * (_JITTER_IN_SPACINGS * self.spacing)
-            points = points * rng.uniform(*_SCALING) + jitter
+            jitter = rng.standard_normal(points.shape, np.float32) * (self.jitter * self.spacing)
+            points = points * rng.uniform(*self.scaling) + jitter
             self._recolour(features, rng)
         standard = (features - self.mean) / self.deviation
         standard[:, np.isnan(standard[0])] = 0

@@ -1,7 +1,6 @@
 """A network that gives a row of outputs for every point of a block, behind the model contract."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,14 @@ from torch import Tensor, nn
 
 from midrib.evaluation.metrics import confusion_matrix, mean_iou
 from midrib.models.block_network import BlockNetwork, Digest, probabilities_in
-from midrib.models.blocks import BlockSampler, core_of, covering_blocks, shuffled_by
+from midrib.models.blocks import (
+    VALIDATION_CORE,
+    BlockSampler,
+    core_of,
+    covering_blocks,
+    shuffled_by,
+    validation_blocks,
+)
 from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import PointSettings, TrainingSettings
@@ -17,7 +23,6 @@ from midrib.progress import track
 
 _BATCH_POINTS = 1 << 15  # when labelling
 _VALIDATION_BLOCKS = 96
-_VALIDATION_CORE = 0.6  # a share of a block
 
 
 class Backbone(NamedTuple):
@@ -90,15 +95,10 @@ class PointNetwork(BlockNetwork):
         return self._run(blocks, self._batch, _BATCH_POINTS // self.block_points, digest)
 
     def _validation_blocks(self, examples: list[Example]) -> list[tuple[Example, np.ndarray]]:
-        """Return a fixed set of blocks, small enough to score often."""
-        share = -(-_VALIDATION_BLOCKS // len(examples))
-        blocks = []
-        for example in examples:
-            order = np.random.default_rng(0).permutation(len(example.labels))
-            centres = order[example.labels[order] >= 0]
-            cover = covering_blocks(example.scan.points, self.block_points, centres, _VALIDATION_CORE)
-            blocks += [(example, rows) for rows in islice(cover, share)]
-        return blocks
+        return [
+            (examples[i], rows)
+            for i, rows in validation_blocks(examples, self.block_points, _VALIDATION_BLOCKS)
+        ]
 
     def _score(self, blocks: list[tuple[Example, np.ndarray]]) -> float:
         confusion = np.zeros((self.classes, self.classes), np.int64)
@@ -107,6 +107,6 @@ class PointNetwork(BlockNetwork):
             lambda outputs: outputs[:, : self.classes].numpy().argmax(axis=1),
         )
         for (example, _), (rows, guesses) in zip(blocks, results, strict=True):
-            core = core_of(rows, len(example.labels), _VALIDATION_CORE)
+            core = core_of(rows, len(example.labels), VALIDATION_CORE)
             confusion += confusion_matrix(example.labels[core], guesses[: len(core)], self.classes)
         return mean_iou(confusion)

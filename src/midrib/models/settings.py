@@ -4,6 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from midrib.features.points import FEATURES, SHAPE
 from midrib.models.pointnet2.architecture import Grouping
 from midrib.settings import Count, Positive, Settings, Share
 
@@ -56,7 +57,7 @@ class Jsis3dSettings(GroupedSettings):
     backbone: Literal["pointnet", "pointnet2"] = "pointnet"
     embedding: int = Field(default=32, ge=3)
     """The dimensions in which objects are told apart."""
-    bandwidth: float = Field(default=1.5, gt=0)
+    bandwidth: float = Field(default=1.2, gt=0)
     """That of mean shift, among embeddings."""
     crf: CrfSettings = CrfSettings()
 
@@ -107,7 +108,37 @@ class ForestSettings(Settings):
     """Fill the leaves from all scenes, and not only from the tree's own."""
 
 
-ModelSettings = PointNetSettings | PointNet2Settings | Jsis3dSettings | SpgSettings | ForestSettings
+Geometry = Literal["shape", "columns", "patches"]
+
+
+class PyramidSettings(Settings):
+    name: Literal["pyramid"]
+    features: list[str] = Field(default=["sensors", "height"], min_length=1)
+    """What the networks are told about each point."""
+    geometry: list[Geometry] = Field(default=list(get_args(Geometry)))
+    """What they are told about the pyramid."""
+    levels: int = Field(default=5, ge=1, le=6)
+    """Resolutions, each half as fine as the last."""
+    width: Positive = "auto"
+    """A factor on the size of every layer."""
+    block_points: Count = "auto"
+    """Points in a training block."""
+    members: Count = "auto"
+    """Networks that are trained side by side, and averaged."""
+    views: Count = "auto"
+    """Pyramids, each turned another way, that the members share out when labelling."""
+    forest: bool | Literal["auto"] = "auto"
+    """Let an entangled forest vote too."""
+
+    @property
+    def own_forest(self) -> ForestSettings | None:
+        sensed = [name for name in self.features if name in FEATURES and FEATURES[name].channels]
+        return ForestSettings(name="forest", features=[*sensed, *SHAPE]) if self.forest else None
+
+
+ModelSettings = (
+    PointNetSettings | PointNet2Settings | Jsis3dSettings | SpgSettings | ForestSettings | PyramidSettings
+)
 AFTER_TRAINING = {"bandwidth", "crf"}  # settings that only labelling uses
 
 
@@ -126,5 +157,7 @@ class TrainingSettings(Settings):
     """The share of each label spread over all classes."""
     class_weights: Literal["none", "sqrt", "inverse"] = "sqrt"
     """How rare classes are favoured: `inverse` is min(100, points / (classes × class points))."""
+    labelled_share: float = Field(default=1, gt=0, le=1)
+    """Hide all but this share of the training and validation labels, at random."""
     colour_drop: Share = 0.2
     """The share of training blocks that lose their sensor channels."""

@@ -9,6 +9,7 @@ _CLASSES = {
     "pointnet": "PointNet",
     "pointnet2": "PointNet2",
     "jsis3d": "Jsis3d",
+    "pyramid": "Pyramid",
     "spg": "SuperpointGraph",
     "forest": "EntangledForest",
 }

@@ -51,8 +51,9 @@ def train(
     settings: TrainingSettings,
     seed: int,
     checkpoint: Checkpoint | None,
+    keep_last: bool,
 ) -> History:
-    """Leave the network with the weights that had the best validation mIoU.
+    """Leave the network with the weights that had the best validation mIoU, or with the last ones.
 
     Each step draws its randomness from the seed and its own number, so a resumed run repeats an unbroken one.
     Several losses are worked out side by side, and must share no weights.
@@ -93,7 +94,8 @@ def train(
             left = (reported - started) / (progress.step - first_step) * (steps - progress.step)
             log.info("%s  (%d:%02d left)", line, *divmod(left, 60))
 
-    network.load_state_dict(progress.best)
+    if not keep_last:
+        network.load_state_dict(progress.best)
     return progress.history
 
 

@@ -8,6 +8,7 @@ from midrib.errors import MidribError
 from midrib.features.points import FEATURES, SHAPE
 from midrib.medial.atoms import RADIUS_IN_SPACINGS
 from midrib.pipeline.recipe import Budget, Recipe, ResolvedRecipe
+from midrib.settings import merged
 
 
 class Survey(NamedTuple):
@@ -24,13 +25,19 @@ class _Budget(NamedTuple):
     model: Mapping[str, Any] = {}
     learning_rate: float = 0
     steps: tuple[int, int] | None = None  # for the smallest and the largest training sets
+    if_dense: Mapping[
+        str, Any
+    ] = {}  # changes for scans at close range, where thinning saves the time for them
 
 
-_QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
+_QUICK, _FOR_FORESTS, _FINE, _LONG = (0.16, 0.05), (0.16, 0.04), (0.08, 0.04), (20_000, 20_000)
 _SMALL_SPG = {"width": 0.25, "views": 2, "part_points": 12, "block_parts": 128, "iterations": 4}
 _PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
+_LEAN_PYRAMID = {"width": 1.0, "block_points": 4096, "members": 2, "views": 1, "forest": False}
+_RICH_PYRAMID = {"model": {"members": 4, "views": 4, "forest": True}, "training": {"steps": 350}}
+_LARGE_PYRAMID = _LEAN_PYRAMID | {"width": 1.5, "block_points": 8192, "members": 8, "views": 8}
 _POINTNET: dict[Budget, _Budget] = {
-    "quick": _Budget(_QUICK, {"width": 0.375, "neighbours": 16, "block_points": 2048}, 0.005, (800, 2400)),
+    "quick": _Budget(_QUICK, {"width": 0.25, "neighbours": 16, "block_points": 2048}, 0.002, (1200, 1500)),
     "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 4096}, 0.002, _LONG),
 }
 _BUDGETS: dict[str, dict[Budget, _Budget]] = {
@@ -44,7 +51,11 @@ _BUDGETS: dict[str, dict[Budget, _Budget]] = {
         "quick": _Budget(_QUICK, _SMALL_SPG | {"members": 3, "transformer": False}, 0.01, (800, 1600)),
         "paper": _Budget(_FINE, _PUBLISHED_SPG | {"members": 1, "transformer": True}, 0.005, _LONG),
     },
-    "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
+    "pyramid": {
+        "quick": _Budget(_FOR_FORESTS, _LEAN_PYRAMID, 0.003, (600, 600), _RICH_PYRAMID),
+        "paper": _Budget(_FOR_FORESTS, _LARGE_PYRAMID, 0.003, (4000, 4000), {"model": {"forest": True}}),
+    },
+    "forest": {"quick": _Budget(_FOR_FORESTS), "paper": _Budget(_FINE)},
 }
 _POINTS_PER_STEP = 300
 _BALL_IN_SPACINGS = 4
@@ -54,8 +65,8 @@ _COARSEST_VOXEL_IN_SPACINGS = 8
 def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     """Fill in all that the model uses but the partition's strength, which takes a job of its own."""
     budget, voxel = _BUDGETS[recipe.model.name][recipe.budget], recipe.prepare.voxel
+    finest = budget.finest_voxels[survey.scene == "indoor"]
     if voxel == "auto":
-        finest = budget.finest_voxels[survey.scene == "indoor"]
         voxel = _clip(finest, survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing)
     spacing = max(survey.spacing, voxel, recipe.prepare.min_distance)
     automatic: dict[str, dict[str, Any]] = {
@@ -66,6 +77,8 @@ def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     if budget.steps:
         steps = _clip(round(survey.points // _POINTS_PER_STEP, -2), *budget.steps)
         automatic["training"] = {"steps": steps, "learning_rate": budget.learning_rate}
+    if survey.spacing <= finest:
+        automatic = merged(automatic, dict(budget.if_dense))
     values: dict[str, Any] = recipe.model_dump()
     for group, settings in automatic.items():
         values[group] |= {key: value for key, value in settings.items() if values[group].get(key) == "auto"}

@@ -17,15 +17,21 @@ def class_counts(examples: list[Example], classes: int) -> np.ndarray:
     return np.bincount(labels[labels >= 0], minlength=classes)
 
 
-def class_weights(
-    examples: list[Example], names: list[str], scheme: str, factors: dict[str, float]
-) -> np.ndarray:
+def require_labels(examples: list[Example], names: list[str], every_class: bool) -> None:
     counts = class_counts(examples, len(names))
-    if not counts.all():
+    if not every_class and not counts.any():
+        raise MidribError("training.labelled_share: leaves no training point a label; raise it")
+    if every_class and not counts.all():
         raise MidribError(
             f"classes.{names[counts.argmin()]}: none of its training points is left after preparation; "
             "widen prepare.crop, thin less, or remove the class"
         )
+
+
+def class_weights(
+    examples: list[Example], names: list[str], scheme: str, factors: dict[str, float]
+) -> np.ndarray:
+    counts = class_counts(examples, len(names)).clip(1)
     inverse = np.minimum(counts.sum() / (len(names) * counts), _MAX_WEIGHT)
     return inverse ** _EXPONENTS[scheme] * [factors.get(name, 1.0) for name in names]
 

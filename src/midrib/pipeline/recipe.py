@@ -8,7 +8,13 @@ from midrib.cloud import Scene
 from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import FEATURES
 from midrib.features.tables import Domain
-from midrib.models.settings import ModelSettings, PointNet2Settings, TrainingSettings
+from midrib.models.settings import (
+    ForestSettings,
+    ModelSettings,
+    PointNet2Settings,
+    PyramidSettings,
+    TrainingSettings,
+)
 from midrib.settings import Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
@@ -169,8 +175,20 @@ class Recipe(Settings):
         return model
 
     @property
-    def has_partition(self) -> bool:
+    def forest(self) -> ForestSettings | None:
+        """That which is the model, or a part of it."""
+        if isinstance(self.model, PyramidSettings):
+            return self.model.own_forest
+        return self.model if isinstance(self.model, ForestSettings) else None
+
+    @property
+    def labels_parts(self) -> bool:
+        """Whether the model can do no better than its partition."""
         return self.model.name in ("spg", "forest")
+
+    @property
+    def has_partition(self) -> bool:
+        return self.labels_parts or self.forest is not None
 
     @property
     def has_instances(self) -> bool:
@@ -178,7 +196,9 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _check_domain(self) -> Self:
-        needs_surface = self.model.name in ("forest", "jsis3d") or self.partition.method == "segments"
+        needs_surface = (
+            self.model.name in ("forest", "jsis3d", "pyramid") or self.partition.method == "segments"
+        )
         if self.learn_on == "atoms" and needs_surface:
             raise ValueError("learn_on: this model and segments need a surface, so set it to 'surface'")
         return self

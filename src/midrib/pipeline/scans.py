@@ -16,22 +16,22 @@ from midrib.pipeline.recipe import ResolvedRecipe
 
 def task_of(recipe: ResolvedRecipe, classes: int) -> Task:
     kinds = np.append(column_kinds(recipe.model.features), ["scalar"] * (recipe.learn_on == "atoms"))
-    model = recipe.model
-    columns = region_columns([*model.regions], model.features) if isinstance(model, ForestSettings) else []
+    columns = region_columns([*forest.regions], forest.features) if (forest := recipe.forest) else []
     return Task(kinds, classes, recipe.spacing, recipe.seed, edge_kinds(recipe.graph.features), len(columns))
 
 
 def scan_of(recipe: ResolvedRecipe, tables: Tables) -> tuple[Scan, Sites]:
     """An atom has the features of its point, and then its side."""
     sites, graph = sites_of(tables, recipe.learn_on), None
+    if recipe.forest:
+        graph = _segment_graph(recipe.forest, tables, recipe.spacing)
+    elif recipe.has_partition:
+        graph = Graph(tables["partition"]["part"], tables["graph"]["edges"], tables["graph"]["features"])
     if isinstance(recipe.model, ForestSettings):
-        graph = _segment_graph(recipe.model, tables, recipe.spacing)
         return Scan(localised(sites.xyz), np.empty((len(sites.xyz), 0), np.float32), graph), sites
     features = point_features(recipe.model.features, tables, recipe.spacing)[sites.owners]
     if sites.sides is not None:
         features = np.column_stack([features, sites.sides])
-    if recipe.has_partition:
-        graph = Graph(tables["partition"]["part"], tables["graph"]["edges"], tables["graph"]["features"])
     return Scan(localised(sites.xyz), features, graph), sites
 
 

@@ -21,6 +21,7 @@ class Results(NamedTuple):
     card: dict[str, Any]
     metrics: list[dict[str, Any]]
     confusion: np.ndarray
+    calibration_error: float
     history: list[dict[str, str]]
     instances: list[dict[str, str]]
 

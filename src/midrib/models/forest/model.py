@@ -62,7 +62,7 @@ class EntangledForest:
         )
         history = {"trees": float(self.growth.trees), "nodes": float(len(self.forest.children))}
         confusions = [
-            confusion_matrix(labels, self._label(scan, np.s_[:]).argmax(axis=1), self.task.classes)
+            confusion_matrix(labels, self.label(scan, np.s_[:]).argmax(axis=1), self.task.classes)
             for scan, labels, _ in val_examples
         ]
         return [history | ({"val_miou": mean_iou(np.sum(confusions, axis=0))} if confusions else {})]
@@ -91,7 +91,7 @@ class EntangledForest:
         return Lessons(*map(np.concatenate, zip(*clouds, strict=True)))
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        return self._label(scan, wanted)
+        return self.label(scan, wanted)
 
     def save(self) -> dict[str, np.ndarray]:
         return self.forest._asdict() | {"typical": self.typical}
@@ -101,7 +101,7 @@ class EntangledForest:
         self.typical = arrays["typical"].reshape(self.task.part_columns)
         check(self.forest, self.task.part_columns, self.task.classes)
 
-    def _label(self, scan: Scan, rows: np.ndarray | slice) -> np.ndarray:
+    def label(self, scan: Scan, rows: np.ndarray | slice) -> np.ndarray:
         """Average a point's segments, one of each scale."""
         graph = _graph(scan)
         unary = np.where(np.isnan(graph.part_features), self.typical, graph.part_features)

@@ -10,7 +10,7 @@ from midrib.instances.crf import Kernel, mean_field
 from midrib.instances.lattice import GaussianFilter
 from midrib.instances.mean_shift import mean_shift, spaced_rows
 from midrib.instances.merging import Window, merged_windows
-from midrib.instances.parts import fragment_sizes, split_by_class, without_fragments
+from midrib.instances.parts import connected_parts, fragment_sizes, intersected, without_fragments
 from midrib.models.block_network import probabilities_in
 from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.jsis3d.losses import embedding_loss
@@ -21,6 +21,7 @@ from midrib.models.pointnet2.model import pointnet2
 from midrib.models.settings import Jsis3dSettings, TrainingSettings
 
 _BACKBONES = {"pointnet": pointnet, "pointnet2": pointnet2}
+_CELL_IN_SPACINGS = 1.4  # an instance ends at a gap of three such cells
 _UNIT_IN_SPACINGS = 2  # of positions in an embedding, with the gate wide open
 
 
@@ -69,7 +70,8 @@ class Jsis3d(PointNetwork):
             )
             objects[seen] = beliefs.argmax(axis=1)
         labels = np.where(objects >= 0, probabilities.argmax(axis=1), -1)
-        instances = split_by_class(objects, labels)
+        pieces = connected_parts(scan.points, labels, _CELL_IN_SPACINGS * self.inputs.spacing)
+        instances = intersected(objects, pieces)
         return probabilities, without_fragments(
             instances, labels, scan.points, self.fragment_sizes, self.inputs.spacing
         )

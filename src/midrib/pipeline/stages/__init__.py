@@ -12,7 +12,6 @@ from midrib.cloud import Table
 from midrib.features.edges import EDGE_FEATURES
 from midrib.features.points import COLOURS, FEATURES
 from midrib.features.tables import Tables
-from midrib.models.settings import ForestSettings
 from midrib.pipeline.recipe import ResolvedRecipe
 
 
@@ -92,10 +91,11 @@ STAGES: dict[str, Stage] = {
 
 
 def model_reads(recipe: ResolvedRecipe) -> list[str]:
-    model, others = recipe.model, ["partition", "graph"] * recipe.has_partition
-    if isinstance(model, ForestSettings):
-        others = ["partition", *["pairs"] * bool(model.tests), *["ground", "normals"] * bool(model.regions)]
-    return _reads_for(recipe, model.features, *others)
+    features, others = recipe.model.features, ["partition", "graph"] * recipe.has_partition
+    if forest := recipe.forest:
+        features = [*features, *forest.features]
+        others = ["partition", *["pairs"] * bool(forest.tests), *["ground", "normals"] * bool(forest.regions)]
+    return _reads_for(recipe, features, *others)
 
 
 def stages_for(recipe: ResolvedRecipe, wanted: Iterable[str] | None = None) -> list[str]:

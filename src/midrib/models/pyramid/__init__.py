@@ -1,0 +1,1 @@
+"""The pyramid network, which the experiment `best` uses."""

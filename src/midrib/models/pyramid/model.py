@@ -1,0 +1,169 @@
+"""A committee of pyramid networks and an entangled forest, behind the model contract."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from midrib.evaluation.calibration import best_temperature
+from midrib.evaluation.metrics import confusion_matrix, mean_iou
+from midrib.kernels.threads import thread_count, thread_map
+from midrib.models.block_network import BlockNetwork
+from midrib.models.blocks import BlockSampler, boxes_with_margins, validation_blocks
+from midrib.models.contract import Checkpoint, Example, History, Scan, Task
+from midrib.models.forest.model import EntangledForest
+from midrib.models.pyramid.batch import PyramidInputs, joined_floors
+from midrib.models.pyramid.network import Network
+from midrib.models.settings import PyramidSettings, TrainingSettings
+from midrib.models.trainer import torch_threads
+from midrib.progress import track
+
+_BOX_POINTS, _MARGIN_IN_SPACINGS = 150_000, 24
+_VALIDATION_BLOCKS, _VALIDATION_POINTS = 12, 8192
+_HEIGHT_WEIGHT = 0.1  # in choosing a block's points, so that a tree keeps its ground
+_MOST_THINNING = 0.4  # of a block's points, in half of the blocks
+_LEAST_PROBABILITY = 0.01  # so that neither the forest nor the networks have a veto
+
+
+class Pyramid(BlockNetwork):
+    title = "pyramid networks"
+    uses_gpu = False
+    keeps_last = True  # a small validation set would often pick a lucky early state
+    inputs: PyramidInputs
+    network: nn.ModuleList
+
+    def __init__(self, settings: PyramidSettings, training: TrainingSettings, task: Task) -> None:
+        self.block_points, self.views = int(settings.block_points), int(settings.views)
+        self.forest = EntangledForest(settings.own_forest, training, task) if settings.own_forest else None
+        self.margin, self.temperature = _MARGIN_IN_SPACINGS * task.spacing, 1.0
+        self.reach = self.forest.reach if self.forest else self.margin
+        inputs = PyramidInputs(settings, task, training.colour_drop)
+        member = partial(
+            Network,
+            inputs.feature_counts,
+            task.classes,
+            float(settings.width),
+            "columns" in settings.geometry,
+        )
+        super().__init__(
+            lambda: nn.ModuleList(member() for _ in range(int(settings.members))), inputs, training, task
+        )
+
+    def fit(
+        self,
+        train_examples: list[Example],
+        val_examples: list[Example],
+        class_weights: np.ndarray,
+        checkpoint: Checkpoint | None = None,
+    ) -> History:
+        self.inputs.fit([example.scan for example in train_examples])
+        if self.forest:
+            self.forest.fit(train_examples, [], class_weights)
+        sampler = BlockSampler(list(map(_flattened, train_examples)), self.block_points)
+
+        def draw_loss(member: nn.Module, rng: np.random.Generator) -> Tensor:
+            blocks, labels = [], []
+            for _ in range(self.training.batch_size):
+                share = 1 - _MOST_THINNING * max(0, rng.uniform(-1, 1))
+                index, rows = sampler.draw(rng, share)
+                rows, floors = self.inputs.for_training(train_examples[index].scan, rows, rng)
+                blocks.append(floors)
+                labels.append(train_examples[index].labels[rows])
+            logits, truth = member(joined_floors(blocks), rng), np.concatenate(labels)
+            # The root, because the sampler and the overlap both favour rare classes too.
+            return self._class_loss(logits, truth, np.sqrt(class_weights)) + overlap_loss(logits, truth)
+
+        blocks = validation_blocks(
+            list(map(_flattened, val_examples)), _VALIDATION_POINTS, _VALIDATION_BLOCKS
+        )
+        truth = np.concatenate([val_examples[index].labels[rows] for index, rows in blocks])
+        of_forest = {index: self._forest_scores(val_examples[index].scan) for index in dict(blocks)}
+
+        def scores() -> np.ndarray:
+            of_networks = self._network_scores(
+                [(val_examples[index].scan, rows) for index, rows in blocks], 1
+            )
+            return np.concatenate(
+                [
+                    each + of_forest[index][rows]
+                    for (index, rows), each in zip(blocks, of_networks, strict=True)
+                ]
+            )
+
+        def validate() -> float:
+            return mean_iou(confusion_matrix(truth, scores().argmax(axis=1), self.classes))
+
+        history = self._train([partial(draw_loss, member) for member in self.network], validate, checkpoint)
+        self.temperature = best_temperature(scores(), truth)
+        return history
+
+    def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        boxes = _in_groups(
+            [*boxes_with_margins(scan.points, wanted, _BOX_POINTS, self.margin)], 4 * thread_count()
+        )
+        scores = self._forest_scores(scan)
+        for some in track(boxes, "Labelling", len(boxes)):
+            results = self._network_scores([(scan, rows) for rows, _ in some], self.views)
+            for (rows, is_inside), of_networks in zip(some, results, strict=True):
+                scores[rows[is_inside]] += of_networks[is_inside]
+        return torch.from_numpy(scores[wanted].T / self.temperature).softmax(dim=0).numpy().T
+
+    def save(self) -> dict[str, np.ndarray]:
+        return (
+            super().save()
+            | {"temperature": np.array([self.temperature])}
+            | (self.forest.save() if self.forest else {})
+        )
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        super().load(arrays)
+        self.temperature = arrays["temperature"].item()
+        if self.forest:
+            self.forest.load(arrays)
+
+    def _forest_scores(self, scan: Scan) -> np.ndarray:
+        if not self.forest:
+            return np.zeros((len(scan.points), self.classes), np.float32)
+        return _scores(self.forest.label(scan, np.s_[:]))
+
+    def _network_scores(self, blocks: list[tuple[Scan, np.ndarray]], views: int) -> list[np.ndarray]:
+        """Average the members, which share out the views, for the rows of each block."""
+        members = list(self.network.eval().children())
+        turns = range(max(views, len(members)))
+
+        @torch.inference_mode()
+        def run(task: tuple[Scan, np.ndarray, int]) -> np.ndarray:
+            scan, rows, view = task
+            order, floors = self.inputs.for_labelling(scan, rows, view)
+            logits = [members[turn % len(members)](floors) for turn in turns[view::views]]
+            total = np.empty((len(rows), self.classes), np.float32)
+            total[order] = torch.stack([each.T for each in logits]).softmax(dim=1).sum(dim=0).numpy().T
+            return total
+
+        with torch_threads(1):
+            totals = thread_map(run, [(*block, view) for block in blocks for view in range(views)])
+        return [_scores(np.sum(of_block, axis=0) / len(turns)) for of_block in _in_groups(totals, views)]
+
+
+def overlap_loss(logits: Tensor, labels: np.ndarray) -> Tensor:
+    """Return one less the mean soft IoU of the classes that are present."""
+    known = labels >= 0
+    shares = logits.T.contiguous().softmax(dim=0) * torch.from_numpy(known)
+    truth = torch.from_numpy(np.arange(logits.shape[1])[:, None] == labels).to(shares)
+    shared, sizes = (shares * truth).sum(dim=1), truth.sum(dim=1)
+    return 1 - (shared / (shares.sum(dim=1) + sizes - shared + 1))[sizes > 0].mean()
+
+
+def _scores(probabilities: np.ndarray) -> np.ndarray:
+    return np.log(probabilities + _LEAST_PROBABILITY, dtype=np.float32)
+
+
+def _flattened(example: Example) -> Example:
+    points = example.scan.points * np.array([1, 1, _HEIGHT_WEIGHT], np.float32)
+    return example._replace(scan=example.scan._replace(points=points))
+
+
+def _in_groups(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
