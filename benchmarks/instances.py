@@ -13,9 +13,9 @@ from torch import inference_mode
 import midrib
 from midrib.evaluation.instances import Instances, instance_rows, match
 from midrib.geometry.neighbours import knn
-from midrib.instances.mean_shift import mean_shift, spaced_rows
+from midrib.instances.mean_shift import mean_shift, spaced_seeds
 from midrib.instances.parts import classes_of, connected_parts, without_fragments
-from midrib.kernels.threads import thread_map
+from midrib.kernels.threads import limit_threads, thread_map
 from midrib.models.blocks import covering_blocks, shuffled_by
 from midrib.models.contract import Scan
 from midrib.models.jsis3d.model import Jsis3d
@@ -39,15 +39,15 @@ def compare_mean_shift(model: Jsis3d, windows: list[tuple[Scan, np.ndarray]]) ->
     embeddings = [
         each for _, each in model._label(windows, lambda rows: rows[:, model.classes :].numpy().copy())
     ]
+    limit_threads(1)
     print_header(f"Mean shift in {len(windows)} windows, on one thread")
     for name, seeds in (
         ("All seeds", lambda x: np.arange(len(x))),
-        ("Spaced", lambda x: spaced_rows(x, bandwidth)),
+        ("Spaced", lambda x: spaced_seeds(x, bandwidth)),
     ):
 
         def ours(seeds=seeds) -> list[np.ndarray]:  # noqa: ANN001
-            with torch_threads(1):
-                return [mean_shift(x, bandwidth, seeds(x)) for x in embeddings]
+            return [mean_shift(x, bandwidth, seeds(x)) for x in embeddings]
 
         started = time.perf_counter()
         theirs = [MeanShift(bandwidth=bandwidth, seeds=x[seeds(x)]).fit(x).labels_ for x in embeddings]

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -20,7 +22,7 @@ def test_levels_hold_the_centroids_of_cubes_and_their_nearest_neighbours(seed):
     points = np.random.default_rng(seed).normal(0, [9, 9, 2], (2000, 3))
     rows, levels = pyramid_of(points)
     np.testing.assert_allclose(levels[0].points, points[rows], atol=1e-5)
-    for level, coarser in zip(levels, levels[1:], strict=False):
+    for level, coarser in pairwise(levels):
         cubes = np.unique(level.points // 2, axis=0, return_inverse=True)[1]
         assert len({*zip(cubes, level.parents, strict=True)}) == cubes.max() + 1 == len(coarser.points)
         for parent in 0, cubes.max():

@@ -3,8 +3,7 @@ import pytest
 from sklearn.cluster import MeanShift
 from sklearn.metrics import adjusted_rand_score
 
-from midrib.instances import mean_shift as module
-from midrib.instances.mean_shift import mean_shift, spaced_rows
+from midrib.instances.mean_shift import SEED_SPACING, mean_shift, spaced_seeds
 
 
 def blobs(seed, dimensions):
@@ -16,8 +15,7 @@ def blobs(seed, dimensions):
 
 
 @pytest.mark.parametrize(("seed", "dimensions"), [(0, 2), (1, 5), (2, 32)])
-def test_the_clusters_are_scikit_learns_and_in_its_order(seed, dimensions, monkeypatch):
-    monkeypatch.setattr(module, "_PAIRS_AT_ONCE", 9000)
+def test_the_clusters_are_scikit_learns_and_in_its_order(seed, dimensions):
     points = blobs(seed, dimensions) + 1000
     expected = MeanShift(bandwidth=1.5).fit(points).labels_
     assert expected.max() > 1
@@ -27,7 +25,7 @@ def test_the_clusters_are_scikit_learns_and_in_its_order(seed, dimensions, monke
 @pytest.mark.parametrize("seed", range(5))
 def test_spaced_seeds_give_what_scikit_learn_finds_from_them(seed):
     points = blobs(seed, 32)
-    seeds = spaced_rows(points, 1.5)
+    seeds = spaced_seeds(points, 1.5 / SEED_SPACING)
     distances = np.linalg.norm(points[:, None] - points[seeds], axis=2)
     assert distances.min(axis=1).max() <= 1.5 < np.sort(distances[seeds])[:, 1].min()
     expected = MeanShift(bandwidth=1.5, seeds=points[seeds]).fit(points).labels_

@@ -76,6 +76,7 @@ def fitted(steps, checkpoint=None, train=None):
         name="pyramid",
         features=["intensity"],
         levels=3,
+        least_scale=0.9,
         width=0.5,
         block_points=300,
         members=2,

@@ -37,7 +37,7 @@ class Level(NamedTuple):
 
 
 def build_pyramid(points: np.ndarray, depth: int) -> tuple[np.ndarray, list[Level]]:
-    """Return the rows of the first level among the float32 `points`, which are in spacings, and the levels."""
+    """From float32 points in spacings, return the first level's rows among them, and the levels."""
     tree, children = build_tree(points), np.ones(len(points), np.int64)
     rows, levels = tree.order, []
     for _ in range(depth):

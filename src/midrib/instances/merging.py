@@ -20,20 +20,22 @@ class Window(NamedTuple):
 
 
 def merged_windows(windows: list[Window], count: int) -> np.ndarray:
-    """Return the object of each of `count` points, numbered from 0, or -1 for a point in no window."""
+    """Return the object of each of `count` points, as a small number, or -1 if it is in no window."""
     firsts = np.cumsum([0, *(window.clusters.max() + 1 for window in windows)])
-    seen, rows = np.unique(np.concatenate([window.rows for window in windows]), return_inverse=True)
+    rows = np.concatenate([window.rows for window in windows])
+    is_seen = np.bincount(rows, minlength=count) > 0
+    rows = (np.cumsum(is_seen) - 1)[rows]
     clusters = np.concatenate(
         [window.clusters + first for window, first in zip(windows, firsts, strict=False)]
     )
     trust = np.concatenate([np.linspace(1, 0.05, len(window.rows)) for window in windows])
-    groups = clusters[least_per_cell(rows, -trust, len(seen))]
+    groups = clusters[least_per_cell(rows, -trust, np.count_nonzero(is_seen))]
 
     in_clusters = coo_array((trust, (groups[rows], clusters)), (firsts[-1],) * 2).tocsr()
     in_windows = in_clusters @ one_hot(np.repeat(np.arange(len(windows)), np.diff(firsts)))
     owners = _contracted(2 * in_clusters @ in_clusters.T - in_windows @ in_windows.T)
     objects = np.full(count, -1)
-    objects[seen] = np.unique(owners[groups], return_inverse=True)[1]
+    objects[is_seen] = owners[groups]
     return objects
 
 

@@ -187,6 +187,7 @@ def _reduction(choose: Callable[..., ir.Value]) -> Callable[[Lanes], Any]:
 
 smallest = _reduction(_lesser)
 largest = _reduction(_greater)
+total = _reduction(ir.IRBuilder.fadd)
 
 
 @intrinsic

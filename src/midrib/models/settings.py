@@ -123,6 +123,8 @@ class PyramidSettings(Settings):
     """A factor on the size of every layer."""
     block_points: Count = "auto"
     """Points in a training block."""
+    least_scale: Annotated[float, Field(gt=0, le=1)] | Literal["auto"] = "auto"
+    """How far training blocks are shrunk, which stands in for a denser scan."""
     members: Count = "auto"
     """Networks that are trained side by side, and averaged."""
     views: Count = "auto"
@@ -133,7 +135,8 @@ class PyramidSettings(Settings):
     @property
     def own_forest(self) -> ForestSettings | None:
         sensed = [name for name in self.features if name in FEATURES and FEATURES[name].channels]
-        return ForestSettings(name="forest", features=[*sensed, *SHAPE]) if self.forest else None
+        features = ["lab" if name == "rgb" else name for name in (*sensed, *SHAPE)]
+        return ForestSettings(name="forest", features=features) if self.forest else None
 
 
 ModelSettings = (

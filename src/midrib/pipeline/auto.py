@@ -8,7 +8,6 @@ from midrib.errors import MidribError
 from midrib.features.points import FEATURES, SHAPE
 from midrib.medial.atoms import RADIUS_IN_SPACINGS
 from midrib.pipeline.recipe import Budget, Recipe, ResolvedRecipe
-from midrib.settings import merged
 
 
 class Survey(NamedTuple):
@@ -25,17 +24,24 @@ class _Budget(NamedTuple):
     model: Mapping[str, Any] = {}
     learning_rate: float = 0
     steps: tuple[int, int] | None = None  # for the smallest and the largest training sets
-    if_dense: Mapping[
-        str, Any
-    ] = {}  # changes for scans at close range, where thinning saves the time for them
+    if_dense: Mapping[str, Any] = {}  # changes to the model where thinning saves the time for them
+    points_per_step: int = 300
 
 
-_QUICK, _FOR_FORESTS, _FINE, _LONG = (0.16, 0.05), (0.16, 0.04), (0.08, 0.04), (20_000, 20_000)
+_QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
 _SMALL_SPG = {"width": 0.25, "views": 2, "part_points": 12, "block_parts": 128, "iterations": 4}
 _PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
-_LEAN_PYRAMID = {"width": 1.0, "block_points": 4096, "members": 2, "views": 1, "forest": False}
-_RICH_PYRAMID = {"model": {"members": 4, "views": 4, "forest": True}, "training": {"steps": 350}}
+_LEAN_PYRAMID = {
+    "width": 1.0,
+    "block_points": 4096,
+    "members": 2,
+    "views": 1,
+    "least_scale": 0.8,
+    "forest": False,
+}
 _LARGE_PYRAMID = _LEAN_PYRAMID | {"width": 1.5, "block_points": 8192, "members": 8, "views": 8}
+_CLOSE_RANGE = {"least_scale": 0.95, "forest": True}
+_RICH_PYRAMID = _CLOSE_RANGE | {"block_points": 2700, "members": 4, "views": 4}
 _POINTNET: dict[Budget, _Budget] = {
     "quick": _Budget(_QUICK, {"width": 0.25, "neighbours": 16, "block_points": 2048}, 0.002, (1200, 1500)),
     "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 4096}, 0.002, _LONG),
@@ -52,12 +58,11 @@ _BUDGETS: dict[str, dict[Budget, _Budget]] = {
         "paper": _Budget(_FINE, _PUBLISHED_SPG | {"members": 1, "transformer": True}, 0.005, _LONG),
     },
     "pyramid": {
-        "quick": _Budget(_FOR_FORESTS, _LEAN_PYRAMID, 0.003, (600, 600), _RICH_PYRAMID),
-        "paper": _Budget(_FOR_FORESTS, _LARGE_PYRAMID, 0.003, (4000, 4000), {"model": {"forest": True}}),
+        "quick": _Budget(_QUICK, _LEAN_PYRAMID, 0.003, (350, 500), _RICH_PYRAMID, 5000),
+        "paper": _Budget(_QUICK, _LARGE_PYRAMID, 0.003, (4000, 4000), _CLOSE_RANGE),
     },
-    "forest": {"quick": _Budget(_FOR_FORESTS), "paper": _Budget(_FINE)},
+    "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
 }
-_POINTS_PER_STEP = 300
 _BALL_IN_SPACINGS = 4
 _COARSEST_VOXEL_IN_SPACINGS = 8
 
@@ -75,10 +80,10 @@ def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
         "model": {"radius": _BALL_IN_SPACINGS * spacing, **budget.model},
     }
     if budget.steps:
-        steps = _clip(round(survey.points // _POINTS_PER_STEP, -2), *budget.steps)
+        steps = _clip(round(survey.points // budget.points_per_step, -2), *budget.steps)
         automatic["training"] = {"steps": steps, "learning_rate": budget.learning_rate}
     if survey.spacing <= finest:
-        automatic = merged(automatic, dict(budget.if_dense))
+        automatic["model"] |= budget.if_dense
     values: dict[str, Any] = recipe.model_dump()
     for group, settings in automatic.items():
         values[group] |= {key: value for key, value in settings.items() if values[group].get(key) == "auto"}

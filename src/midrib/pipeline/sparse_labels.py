@@ -20,7 +20,7 @@ def with_labels_hidden(labels: np.ndarray, share: float, seed: int, cloud: str) 
 
 
 def label_sources(xyz: np.ndarray, labels: np.ndarray, kept: np.ndarray, reach: float) -> np.ndarray:
-    """Return the row whose label each kept point takes: its own, or else one that was thinned away beside it."""
+    """Return the row whose label each kept point takes: its own, or else one thinned away beside it."""
     sources, labelled = kept.copy(), np.flatnonzero((labels >= 0) & has_position(xyz))
     if len(kept):
         nearest, distances = (column[:, 0] for column in knn(xyz[kept], 1, xyz[labelled]))

@@ -1,6 +1,6 @@
 """JSIS3D behind the model contract: MT-PNet, mean shift in each window, merging, and the CRF."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ from torch import Tensor
 
 from midrib.instances.crf import Kernel, mean_field
 from midrib.instances.lattice import GaussianFilter
-from midrib.instances.mean_shift import mean_shift, spaced_rows
+from midrib.instances.mean_shift import mean_shift, spaced_seeds
 from midrib.instances.merging import Window, merged_windows
 from midrib.instances.parts import connected_parts, fragment_sizes, intersected, without_fragments
 from midrib.models.block_network import probabilities_in
@@ -20,7 +20,7 @@ from midrib.models.pointnet.model import pointnet
 from midrib.models.pointnet2.model import pointnet2
 from midrib.models.settings import Jsis3dSettings, TrainingSettings
 
-_BACKBONES = {"pointnet": pointnet, "pointnet2": pointnet2}
+_BACKBONES: dict[str, Callable[..., Backbone]] = {"pointnet": pointnet, "pointnet2": pointnet2}
 _CELL_IN_SPACINGS = 1.4  # an instance ends at a gap of three such cells
 _UNIT_IN_SPACINGS = 2  # of positions in an embedding, with the gate wide open
 
@@ -90,8 +90,8 @@ class Jsis3d(PointNetwork):
         return super()._loss(outputs, blocks, weights) + embedding_loss(outputs[:, self.classes :], instances)
 
     def _digest(self, outputs: Tensor) -> tuple[np.ndarray, np.ndarray]:
-        embeddings, bandwidth = outputs[:, self.classes :].contiguous().numpy(), self.settings.bandwidth
-        clusters = mean_shift(embeddings, bandwidth, spaced_rows(embeddings, bandwidth))
+        embeddings, bandwidth = outputs[:, self.classes :].numpy(), self.settings.bandwidth
+        clusters = mean_shift(embeddings, bandwidth, spaced_seeds(embeddings, bandwidth))
         return probabilities_in(outputs[:, : self.classes]), clusters
 
     def _kernels(self, points: np.ndarray, features: np.ndarray) -> list[Kernel]:

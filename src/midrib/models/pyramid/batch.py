@@ -10,17 +10,18 @@ from midrib.models.inputs import Inputs, random_turn
 from midrib.models.pyramid.network import Floor
 from midrib.models.settings import PyramidSettings
 
-_GAIN, _OFFSET = 0.2, 0.1  # deviations: of the logarithm of a sensor's gain, and of its zero, standardised
+_GAIN, _OFFSET = 0.1, 0.05  # deviations: of the logarithm of a sensor's gain, and of its zero, standardised
 _LENIENCY = 0.3  # likewise, of the logarithm of the patches' thresholds
-_LOOKS = "lab", "rgb", "intensity"  # patches follow the first of these that the model has
+_GREATEST_SCALE = 1.05
+_LOOKS = "rgb", "lab", "intensity"  # patches follow the first of these that the model has
 
 
 class PyramidInputs(Inputs):
-    scaling = 0.8, 1.1  # shrinking stands in for a denser scan
     jitter = 0.0  # would hide the roughness that tells grass from paving
 
     def __init__(self, settings: PyramidSettings, task: Task, colour_drop: float) -> None:
         super().__init__(task.kinds, task.spacing, colour_drop)
+        self.scaling = float(settings.least_scale), _GREATEST_SCALE
         self.depth, self.geometry = settings.levels, settings.geometry
         ends = np.cumsum([FEATURES[name].width for name in settings.features])
         self.places = {

@@ -20,10 +20,11 @@ from midrib.models.settings import PyramidSettings, TrainingSettings
 from midrib.models.trainer import torch_threads
 from midrib.progress import track
 
-_BOX_POINTS, _MARGIN_IN_SPACINGS = 150_000, 24
+_BOX_POINTS, _MARGIN_IN_SPACINGS = 130_000, 20
 _VALIDATION_BLOCKS, _VALIDATION_POINTS = 12, 8192
 _HEIGHT_WEIGHT = 0.1  # in choosing a block's points, so that a tree keeps its ground
-_MOST_THINNING = 0.4  # of a block's points, in half of the blocks
+_MOST_THINNING = 0.25  # of a block's points, in half of the blocks
+_FOREST_WEIGHT = 1.5  # against all the networks together
 _LEAST_PROBABILITY = 0.01  # so that neither the forest nor the networks have a veto
 
 
@@ -101,7 +102,7 @@ class Pyramid(BlockNetwork):
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
         boxes = _in_groups(
-            [*boxes_with_margins(scan.points, wanted, _BOX_POINTS, self.margin)], 4 * thread_count()
+            [*boxes_with_margins(scan.points, wanted, _BOX_POINTS, self.margin)], 16 * thread_count()
         )
         scores = self._forest_scores(scan)
         for some in track(boxes, "Labelling", len(boxes)):
@@ -126,7 +127,7 @@ class Pyramid(BlockNetwork):
     def _forest_scores(self, scan: Scan) -> np.ndarray:
         if not self.forest:
             return np.zeros((len(scan.points), self.classes), np.float32)
-        return _scores(self.forest.label(scan, np.s_[:]))
+        return _FOREST_WEIGHT * _scores(self.forest.label(scan, np.s_[:]))
 
     def _network_scores(self, blocks: list[tuple[Scan, np.ndarray]], views: int) -> list[np.ndarray]:
         """Average the members, which share out the views, for the rows of each block."""

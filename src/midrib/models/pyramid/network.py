@@ -39,7 +39,7 @@ class Network(nn.Module):
         self.classify = nn.Sequential(_Norm(widths[0]), nn.Linear(widths[0], classes))
 
     def forward(self, floors: list[Floor], rng: np.random.Generator | None = None) -> Tensor:
-        """Return a row of logits for every point of the first floor. Training needs an `rng`."""
+        """Return a row of logits for every point of the first floor. Gradients need an `rng`."""
         encoded: list[Tensor] = []
         for encoder, floor, finer in zip(self.encoders, floors, [None, *floors], strict=False):
             encoded.append(
@@ -85,7 +85,7 @@ class _Mixer(nn.Module):
         super().__init__()
         self.norm, self.message = _Norm(width), nn.Linear(width, width, bias=False)
         self.from_edges = nn.Parameter(0.3 * torch.randn(len(EDGE_COLUMNS), width))
-        self.from_own = nn.Linear(width, expansion * width)
+        self.from_own = nn.Linear(width, expansion * width, bias=False)
         self.from_others = nn.Linear(width, expansion * width, bias=False)
         self.change = nn.Parameter(torch.zeros(width, expansion * width))
 
@@ -93,11 +93,11 @@ class _Mixer(nn.Module):
         own = self.norm(x)
         others = NeighbourMaximum.apply(self.message(own), self.from_edges, floor.neighbours, floor.edges)
         hidden = self.from_own(own).addmm_(others, self.from_others.weight.T).relu_()
-        if rng is not None:  # Torch's own generator is shared by the members, which train side by side.
-            hidden = hidden * (
-                torch.from_numpy(rng.random((len(x), 1)) > _SKIPPED_SHARE) / (1 - _SKIPPED_SHARE)
-            )
-        return torch.addmm(x, hidden, self.change.T)
+        if rng is None:
+            return x.addmm_(hidden, self.change.T)
+        # Not torch's own generator, which the members share as they train side by side.
+        is_kept = torch.from_numpy(rng.random((len(x), 1)) > _SKIPPED_SHARE)
+        return torch.addmm(x, hidden * (is_kept / (1 - _SKIPPED_SHARE)), self.change.T)
 
 
 class _ColumnMixer(nn.Module):
