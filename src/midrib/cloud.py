@@ -23,6 +23,8 @@ def has_position(xyz: np.ndarray) -> np.ndarray:
 
 
 def rows_of(table: Table, rows: np.ndarray | slice) -> Table:
+    if isinstance(rows, np.ndarray) and rows.dtype.kind in "iu":  # Taking is several times as fast.
+        return {name: values.take(rows, axis=0) for name, values in table.items()}
     return {name: values[rows] for name, values in table.items()}
 
 

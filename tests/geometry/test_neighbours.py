@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -87,3 +90,9 @@ def test_nearest_to(count):
     points = CLOUDS["cube"].astype(np.float32)
     expected = np.argsort(cdist(points[[5]], points)[0])[:count]
     assert (nearest_to(build_tree(points), points[5], count) == expected).all()
+
+
+def test_a_flat_cloud_is_indexed_where_a_library_flushes_subnormal_numbers():
+    """In a process of its own, since the fault was an endless loop."""
+    code = "import torch, numpy, midrib; torch.set_flush_denormal(True); midrib.knn(numpy.zeros((99, 3)), 2)"
+    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0

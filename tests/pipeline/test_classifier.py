@@ -70,7 +70,7 @@ def test_a_stray_point_at_the_origin_of_the_map_disturbs_no_other(model):
     assert (with_stray[:-1] == CLOUD.labels).mean() > (without == CLOUD.labels).mean() - 0.02
 
 
-@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest"])
+@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest", "format_3_best"])
 def test_stored_models_still_label_the_simulated_town(name):
     """The files were trained on simulated towns. Later versions must open them as they are."""
     model = midrib.load_model(Path(__file__).with_name(f"{name}.midrib"))

@@ -1,7 +1,9 @@
 """JSIS3D from a cloud to a labelled file. The stored model was trained on the simulated rooms."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import laspy
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
@@ -64,6 +66,15 @@ def test_a_copy_has_the_instances_in_place_of_the_files_own_except_where_labels_
 def test_scraps_get_a_class_and_no_instance(model, labelled, count):
     codes, instances = model.predict_instances(labelled[0][:count])
     assert len(codes) == count and (codes < 13).all() and not instances.any()
+
+
+def test_a_field_too_narrow_for_the_ids_is_widened(model, labelled, tmp_path):
+    cloud = labelled[0][labelled[0].xyz[:, 0] < np.quantile(labelled[0].xyz[:, 0], 0.1)]
+    midrib.write(
+        replace(cloud, instances=None, extras={"instance": np.ones(len(cloud), np.uint8)}), tmp_path / "a.las"
+    )
+    copy = laspy.read(midrib.label_file(model, tmp_path / "a.las", tmp_path / "b.las"))
+    assert copy["instance"].dtype == np.int32 and copy["instance"].max() > 1
 
 
 def test_a_model_of_classes_alone_says_so(town_model):

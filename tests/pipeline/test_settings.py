@@ -93,6 +93,18 @@ def test_quick_training_grows_with_the_data_up_to_a_limit(points, steps):
     assert resolve(Recipe(), Survey("outdoor", 1, points=points)).training.steps == steps
 
 
+@pytest.mark.parametrize(
+    ("scene", "spacing", "is_dense"),
+    [("outdoor", 0.25, False), ("outdoor", 0.05, True), ("indoor", 0.05, True)],
+)
+def test_best_has_a_forest_only_on_dense_scans(scene, spacing, is_dense):
+    recipe = resolve(
+        read_recipe("best", experiment_files(ROOT / "config"), Config()), Survey(scene, spacing, {"rgb"})
+    )
+    assert stages_for(recipe) == ["prepare", "ground", *["shape", "normals", "partition", "pairs"] * is_dense]
+    assert "auto" not in recipe.model_dump_json(exclude={"partition"})
+
+
 def test_the_budget_fills_only_what_is_auto():
     recipe = resolve(Recipe(budget="paper", training={"steps": 7}), Survey("indoor", 0.04))
     assert (recipe.training.steps, recipe.model.width, recipe.model.neighbours) == (7, 1, 32)

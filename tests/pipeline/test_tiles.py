@@ -66,7 +66,7 @@ def large_town():
     return town(2, 110)
 
 
-@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest"])
+@pytest.mark.parametrize("name", ["format_1", "format_2_spg", "format_2_forest", "format_3_best"])
 def test_tiles_and_a_move_of_6000_km_change_hardly_any_label(large_town, name):
     model = midrib.load_model(Path(__file__).with_name(f"{name}.midrib"))
     whole = model.predict(large_town)

@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics
 
 import midrib
+from midrib.report.spreadsheets import read_csv
 from midrib.simulate import ROOM_CLASSES, room
 
 CLASS_OF_CODE = np.array([0, 0, 1, 1, 2, 2])
@@ -96,6 +97,21 @@ def test_s3dis_in_its_own_layout(fresh):
         len(cloud),
     ]
     assert len(midrib.read(folder / "predictions/Area_5_office_1_Annotations.ply").labels) == len(cloud)
+
+
+def test_midrib_train_defaults_to_best_which_can_do_with_a_label_in_a_hundred(built, command, monkeypatch):
+    monkeypatch.chdir(built.folder)
+    changes = "training.labelled_share=0.01", "training.steps=40", "training.learning_rate=0.01"
+    result = command("train", "data/tiny", "-o", "model.midrib", *(f"--set={change}" for change in changes))
+    assert result.status == 0, result.err
+    assert midrib.load_model("model.midrib").card.recipe.model.name == "pyramid"
+    scores, calibration = (
+        read_csv(built.folder / f"results/tiny/best/{name}.csv")[-1] for name in ("metrics", "calibration")
+    )
+    assert (
+        float(calibration["accuracy"]) == pytest.approx(float(scores["accuracy"]))
+        and float(scores["iou"]) > 0.6
+    )
 
 
 def test_midrib_train_shares_the_cache_and_prints_the_scores(built, command, monkeypatch):

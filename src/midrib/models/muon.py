@@ -28,7 +28,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         by_shape = defaultdict(list)
         for matrix in self.param_groups[0]["params"]:
-            by_shape[matrix.shape].append(matrix)
+            if matrix.grad is not None:
+                by_shape[matrix.shape].append(matrix)
         thread_map(self._step_alike, list(by_shape.values()))
 
     @torch.no_grad()

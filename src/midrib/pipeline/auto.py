@@ -32,7 +32,7 @@ _QUICK, _FINE, _LONG = (0.16, 0.05), (0.08, 0.04), (20_000, 20_000)
 _SMALL_SPG = {"width": 0.25, "views": 2, "part_points": 12, "block_parts": 128, "iterations": 4}
 _PUBLISHED_SPG = {"width": 1.0, "views": 10, "part_points": 128, "block_parts": 512, "iterations": 10}
 _LEAN_PYRAMID = {
-    "width": 1.0,
+    "width": 0.75,
     "block_points": 4096,
     "members": 2,
     "views": 1,
@@ -41,7 +41,7 @@ _LEAN_PYRAMID = {
 }
 _LARGE_PYRAMID = _LEAN_PYRAMID | {"width": 1.5, "block_points": 8192, "members": 8, "views": 8}
 _CLOSE_RANGE = {"least_scale": 0.95, "forest": True}
-_RICH_PYRAMID = _CLOSE_RANGE | {"block_points": 2700, "members": 4, "views": 4}
+_RICH_PYRAMID = _CLOSE_RANGE | {"width": 1.0, "block_points": 2700, "members": 4, "views": 4}
 _POINTNET: dict[Budget, _Budget] = {
     "quick": _Budget(_QUICK, {"width": 0.25, "neighbours": 16, "block_points": 2048}, 0.002, (1200, 1500)),
     "paper": _Budget(_FINE, {"width": 1.0, "neighbours": 32, "block_points": 4096}, 0.002, _LONG),

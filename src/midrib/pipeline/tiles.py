@@ -87,7 +87,9 @@ class Tiles:
         tiles = [tile for tile in self._tiles(self._map) if self._count_in(tile)]
         for tile in track(tiles, "Tiles", len(tiles)):
             near = (self._kept(plot) for plot in self._kept_counts if tile.touches(plot, margin))
-            points = joined(rows_of(kept, tile.covers(self._places(kept["xyz"]), margin)) for kept in near)
+            points = joined(
+                rows_of(kept, np.flatnonzero(tile.covers(self._places(kept["xyz"]), margin))) for kept in near
+            )
             points = rows_of(points, np.argsort(points["row"], kind="stable"))
             with sharing_origin(self._origin_near(points["xyz"])):
                 results = work(points, tile.covers(self._places(points["xyz"]), 2 * self._voxel))
@@ -107,8 +109,8 @@ class Tiles:
 
     def _places(self, xyz: np.ndarray) -> np.ndarray:
         """Return the corner of each point's column of voxels, rounded as `voxel_sample` rounds."""
-        local = (xyz[:, :2] - self._origin[:2]).astype(np.float32).astype(np.float64)
-        return np.floor(local * (1 / self._voxel)) * self._voxel
+        local = np.array([xyz[:, axis] - self._origin[axis] for axis in (0, 1)], np.float32)
+        return (np.floor(local * np.float64(1 / self._voxel)) * self._voxel).T
 
     def _deal(self, chunk: Table) -> None:
         start, placed = self._chunk_starts[-1], has_position(chunk["xyz"])

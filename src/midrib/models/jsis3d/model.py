@@ -61,6 +61,8 @@ class Jsis3d(PointNetwork):
                 yield rows, probabilities
 
         probabilities = self._blended(keeping_clusters(), len(wanted))
+        if not windows:  # Preparation left no wanted point.
+            return probabilities, np.full(len(wanted), -1)
         objects = merged_windows(windows, len(wanted))
         seen, crf = np.flatnonzero(objects >= 0), self.settings.crf
         if crf.steps:

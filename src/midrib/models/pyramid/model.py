@@ -20,7 +20,8 @@ from midrib.models.settings import PyramidSettings, TrainingSettings
 from midrib.models.trainer import torch_threads
 from midrib.progress import track
 
-_BOX_POINTS, _MARGIN_IN_SPACINGS = 130_000, 20
+_BOX_POINTS = 80_000  # The tensors of larger boxes would each be fresh pages.
+_MARGINS_IN_SPACINGS = 12, 20  # without a forest, and on the dense scans that can afford one
 _VALIDATION_BLOCKS, _VALIDATION_POINTS = 12, 8192
 _HEIGHT_WEIGHT = 0.1  # in choosing a block's points, so that a tree keeps its ground
 _MOST_THINNING = 0.25  # of a block's points, in half of the blocks
@@ -38,7 +39,7 @@ class Pyramid(BlockNetwork):
     def __init__(self, settings: PyramidSettings, training: TrainingSettings, task: Task) -> None:
         self.block_points, self.views = int(settings.block_points), int(settings.views)
         self.forest = EntangledForest(settings.own_forest, training, task) if settings.own_forest else None
-        self.margin, self.temperature = _MARGIN_IN_SPACINGS * task.spacing, 1.0
+        self.margin, self.temperature = _MARGINS_IN_SPACINGS[bool(self.forest)] * task.spacing, 1.0
         self.reach = self.forest.reach if self.forest else self.margin
         inputs = PyramidInputs(settings, task, training.colour_drop)
         member = partial(
