@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,16 +42,17 @@ def compare_mean_shift(model: Jsis3d, windows: list[tuple[Scan, np.ndarray]]) ->
     ]
     limit_threads(1)
     print_header(f"Mean shift in {len(windows)} windows, on one thread")
-    for name, seeds in (
-        ("All seeds", lambda x: np.arange(len(x))),
-        ("Spaced", lambda x: spaced_seeds(x, bandwidth)),
-    ):
+    for name, seeds in {
+        "All seeds": [np.arange(len(x)) for x in embeddings],
+        "Spaced": [spaced_seeds(x, bandwidth) for x in embeddings],
+    }.items():
+        pairs = list(zip(embeddings, seeds, strict=True))
 
-        def ours(seeds=seeds) -> list[np.ndarray]:  # noqa: ANN001
-            return [mean_shift(x, bandwidth, seeds(x)) for x in embeddings]
+        def ours(pairs: list[tuple[np.ndarray, np.ndarray]] = pairs) -> list[np.ndarray]:
+            return [mean_shift(x, bandwidth, rows) for x, rows in pairs]
 
         started = time.perf_counter()
-        theirs = [MeanShift(bandwidth=bandwidth, seeds=x[seeds(x)]).fit(x).labels_ for x in embeddings]
+        theirs = [MeanShift(bandwidth=bandwidth, seeds=x[rows]).fit(x).labels_ for x, rows in pairs]
         their_time, found[name] = time.perf_counter() - started, ours()
         agreement = min(map(adjusted_rand_score, found[name], theirs))
         print_row(f"{name}, least Rand index {agreement:.4f}", seconds(ours), "scikit-learn", their_time, 20)
@@ -67,21 +69,13 @@ def time_inference(model: Jsis3d, scan: Scan, windows: list[tuple[Scan, np.ndarr
     settings = model.settings
     for steps, copies in (0, 1), (5, 1), (5, 8):
         model.settings = settings.model_copy(update={"crf": settings.crf.model_copy(update={"steps": steps})})
-        shifts = np.arange(copies, dtype=np.float32)[:, None, None] * np.float32(
-            [np.ptp(scan.points) + 1, 0, 0]
-        )
-        rooms = Scan(np.vstack(scan.points + shifts), np.tile(scan.features, (copies, 1)))
-        ids = np.arange(len(rooms.points))
+        step = np.float32([np.ptp(scan.points) + 1, 0, 0])
+        points = np.vstack([scan.points + copy * step for copy in range(copies)])
+        rooms, ids = Scan(points, np.tile(scan.features, (copies, 1))), np.arange(len(points))
         took = (
-            seconds(
-                lambda rooms=rooms, ids=ids: model.predict_instances(rooms, ids >= 0, ids),
-                3 if copies == 1 else 1,
-            )
-            / copies
+            seconds(partial(model.predict_instances, rooms, ids >= 0, ids), 3 if copies == 1 else 1) / copies
         )
-        print(
-            f"Inference, {steps} CRF steps, {copies} rooms: {took:.2f} s a room, {took / network:.2f}× that"
-        )
+        print(f"{steps} CRF steps, {copies} rooms: {took:.2f} s a room, {took / network:.2f}× the network")
     model.settings = settings
 
 

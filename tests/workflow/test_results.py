@@ -19,7 +19,7 @@ def rows_of(path):
 def test_the_result_files(first_run):
     folder = first_run[0].folder / "results/tiny/mat_rs"
     files = {str(path.relative_to(folder)) for path in folder.rglob("[!.]*.*")}
-    tables = {"metrics.csv", "confusion.csv", "history.csv"}
+    tables = {"metrics.csv", "calibration.csv", "confusion.csv", "history.csv"}
     predictions = {"predictions/d.laz", "predictions/e.csv", "predictions/empty.las"}
     assert files == tables | predictions | {"model.midrib", "report.html"}
     assert "train/empty.las has no points, and is skipped" in first_run[1].output

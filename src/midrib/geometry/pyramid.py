@@ -18,7 +18,7 @@ from midrib.kernels.vectors import dot, minus, row_of, set_row
 
 NEIGHBOURS = 12
 RISE, RUN, OFF_PLANE, BEND = EDGE_COLUMNS = range(4)
-SHAPE_COLUMNS, STANDING_COLUMNS = 12, 4
+SHAPE_COLUMNS, STANDING_COLUMNS, FAMILY_COLUMNS = 12, 4, 3
 _COLUMN_WIDTH = 1.5
 
 
@@ -155,7 +155,7 @@ def _standing(grid: Grid, columns: np.ndarray, points: np.ndarray) -> np.ndarray
 def _family(
     points: np.ndarray, normals: np.ndarray, children: np.ndarray, centroids: np.ndarray, cells: np.ndarray
 ) -> np.ndarray:
-    family = np.empty((len(points), 3), np.float32)
+    family = np.empty((len(points), FAMILY_COLUMNS), np.float32)
     for i in range(len(points)):
         offset = minus(row_of(points, i), row_of(centroids, cells[i]))
         set_row(

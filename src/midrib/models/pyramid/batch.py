@@ -4,7 +4,7 @@ import numpy as np
 
 from midrib.features.points import FEATURES
 from midrib.geometry.patches import PATCH_COLUMNS, patch_features
-from midrib.geometry.pyramid import SHAPE_COLUMNS, STANDING_COLUMNS, build_pyramid
+from midrib.geometry.pyramid import FAMILY_COLUMNS, SHAPE_COLUMNS, STANDING_COLUMNS, build_pyramid
 from midrib.models.contract import Scan, Task
 from midrib.models.inputs import Inputs, random_turn
 from midrib.models.pyramid.network import Floor
@@ -32,12 +32,10 @@ class PyramidInputs(Inputs):
 
     @property
     def feature_counts(self) -> list[int]:
-        each = (
-            3 + SHAPE_COLUMNS * ("shape" in self.geometry) + STANDING_COLUMNS * ("columns" in self.geometry)
-        )
-        return [each + len(self.kinds) + PATCH_COLUMNS * ("patches" in self.geometry)] + [each] * (
-            self.depth - 1
-        )
+        widths = {"shape": SHAPE_COLUMNS, "columns": STANDING_COLUMNS}
+        each = FAMILY_COLUMNS + sum(widths[name] for name in widths if name in self.geometry)
+        first = each + len(self.kinds) + PATCH_COLUMNS * ("patches" in self.geometry)
+        return [first] + [each] * (self.depth - 1)
 
     def for_training(
         self, scan: Scan, rows: np.ndarray, rng: np.random.Generator

@@ -1,5 +1,6 @@
 """A committee of pyramid networks and an entangled forest, behind the model contract."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ from midrib.models.trainer import torch_threads
 from midrib.progress import track
 
 _BOX_POINTS = 80_000  # The tensors of larger boxes would each be fresh pages.
+_BOXES_PER_THREAD = 16
 _MARGINS_IN_SPACINGS = 12, 20  # without a forest, and on the dense scans that can afford one
 _VALIDATION_BLOCKS, _VALIDATION_POINTS = 12, 8192
 _HEIGHT_WEIGHT = 0.1  # in choosing a block's points, so that a tree keeps its ground
@@ -42,16 +44,12 @@ class Pyramid(BlockNetwork):
         self.margin, self.temperature = _MARGINS_IN_SPACINGS[bool(self.forest)] * task.spacing, 1.0
         self.reach = self.forest.reach if self.forest else self.margin
         inputs = PyramidInputs(settings, task, training.colour_drop)
-        member = partial(
-            Network,
-            inputs.feature_counts,
-            task.classes,
-            float(settings.width),
-            "columns" in settings.geometry,
-        )
-        super().__init__(
-            lambda: nn.ModuleList(member() for _ in range(int(settings.members))), inputs, training, task
-        )
+        shape = inputs.feature_counts, task.classes, float(settings.width), "columns" in settings.geometry
+
+        def build() -> nn.ModuleList:
+            return nn.ModuleList(Network(*shape) for _ in range(int(settings.members)))
+
+        super().__init__(build, inputs, training, task)
 
     def fit(
         self,
@@ -77,22 +75,7 @@ class Pyramid(BlockNetwork):
             # The root, because the sampler and the overlap both favour rare classes too.
             return self._class_loss(logits, truth, np.sqrt(class_weights)) + overlap_loss(logits, truth)
 
-        blocks = validation_blocks(
-            list(map(_flattened, val_examples)), _VALIDATION_POINTS, _VALIDATION_BLOCKS
-        )
-        truth = np.concatenate([val_examples[index].labels[rows] for index, rows in blocks])
-        of_forest = {index: self._forest_scores(val_examples[index].scan) for index in dict(blocks)}
-
-        def scores() -> np.ndarray:
-            of_networks = self._network_scores(
-                [(val_examples[index].scan, rows) for index, rows in blocks], 1
-            )
-            return np.concatenate(
-                [
-                    each + of_forest[index][rows]
-                    for (index, rows), each in zip(blocks, of_networks, strict=True)
-                ]
-            )
+        truth, scores = self._validation(val_examples)
 
         def validate() -> float:
             return mean_iou(confusion_matrix(truth, scores().argmax(axis=1), self.classes))
@@ -102,28 +85,32 @@ class Pyramid(BlockNetwork):
         return history
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        boxes = _in_groups(
-            [*boxes_with_margins(scan.points, wanted, _BOX_POINTS, self.margin)], 16 * thread_count()
-        )
-        scores = self._forest_scores(scan)
-        for some in track(boxes, "Labelling", len(boxes)):
+        boxes = list(boxes_with_margins(scan.points, wanted, _BOX_POINTS, self.margin))
+        scores, groups = self._forest_scores(scan), _in_groups(boxes, _BOXES_PER_THREAD * thread_count())
+        for some in track(groups, "Labelling", len(groups)):
             results = self._network_scores([(scan, rows) for rows, _ in some], self.views)
             for (rows, is_inside), of_networks in zip(some, results, strict=True):
                 scores[rows[is_inside]] += of_networks[is_inside]
         return torch.from_numpy(scores[wanted].T / self.temperature).softmax(dim=0).numpy().T
 
     def save(self) -> dict[str, np.ndarray]:
-        return (
-            super().save()
-            | {"temperature": np.array([self.temperature])}
-            | (self.forest.save() if self.forest else {})
-        )
+        trees = self.forest.save() if self.forest else {}
+        return super().save() | trees | {"temperature": np.array([self.temperature])}
 
     def load(self, arrays: dict[str, np.ndarray]) -> None:
         super().load(arrays)
         self.temperature = arrays["temperature"].item()
         if self.forest:
             self.forest.load(arrays)
+
+    def _validation(self, examples: list[Example]) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+        """Return the labels of some fixed blocks, and a function that gives their scores as they are now."""
+        chosen = validation_blocks(list(map(_flattened, examples)), _VALIDATION_POINTS, _VALIDATION_BLOCKS)
+        by_example = {index: self._forest_scores(examples[index].scan) for index in dict(chosen)}
+        of_forest = np.concatenate([by_example[index][rows] for index, rows in chosen])
+        truth = np.concatenate([examples[index].labels[rows] for index, rows in chosen])
+        blocks = [(examples[index].scan, rows) for index, rows in chosen]
+        return truth, lambda: of_forest + np.concatenate(self._network_scores(blocks, 1))
 
     def _forest_scores(self, scan: Scan) -> np.ndarray:
         if not self.forest:
