@@ -39,7 +39,7 @@ class Network(nn.Module):
         self.classify = nn.Sequential(_Norm(widths[0]), nn.Linear(widths[0], classes))
 
     def forward(self, floors: list[Floor], rng: np.random.Generator | None = None) -> Tensor:
-        """Return a row of logits for every point of the first floor. Training, and any gradient, needs an `rng`."""
+        """Return a row of logits for every point of the first floor. Gradients need an `rng`."""
         encoded: list[Tensor] = []
         for encoder, floor, finer in zip(self.encoders, floors, [None, *floors], strict=False):
             encoded.append(
