@@ -5,11 +5,14 @@ from snakemake.utils import min_version
 min_version("9.19")
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/geometry.smk"
-include: "workflow/rules/regions.smk"
 include: "workflow/rules/learning.smk"
+include: "workflow/rules/scoring.smk"
 include: "workflow/rules/labelling.smk"
 
 

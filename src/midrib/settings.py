@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -80,6 +81,11 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         else value
         for key, value in changes.items()
     }
+
+
+def nested(key: str, value: Any) -> dict[str, Any]:
+    """Return the change that a key such as `training.steps` stands for."""
+    return reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)
 
 
 class _Loader(yaml.BaseLoader):

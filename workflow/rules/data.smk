@@ -5,7 +5,11 @@ rule simulate:
     output:
         r"results/{dataset}/simulated/simulated_{scene,town|room}_{seed,\d+}.laz",
     log:
-        LOGS + "simulate/{scene}_{seed}.log",
+        "results/{dataset}/logs/simulate/{scene}_{seed}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(BASE_MB),
     params:
         code=source_hash("midrib.jobs.simulate", "midrib.io.*"),
     script:
@@ -16,12 +20,14 @@ rule ingest:
     input:
         ask(Plan.ingest_inputs, "shard"),
     output:
-        points=directory(STAGES + "ingest/{key}/{shard}"),
-        labels=directory(STAGES + "labels/{key}/{shard}"),
+        points=directory("results/{dataset}/stages/ingest/{key}/{shard}"),
+        labels=directory("results/{dataset}/stages/labels/{key}/{shard}"),
     log:
-        LOGS + "ingest/{key}/{shard}.log",
+        "results/{dataset}/logs/ingest/{key}/{shard}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=ask(Plan.ingest_memory, "shard"),
+        mem_mb=doubling(ask(Plan.ingest_memory, "shard")),
     params:
         job=ask(Plan.ingest_job, "shard"),
     script:
@@ -32,10 +38,14 @@ checkpoint survey:
     input:
         unpack(ask(Plan.survey_inputs)),
     output:
-        STAGES + "survey/found.json",
+        "results/{dataset}/stages/survey/found.json",
     log:
-        LOGS + "survey.log",
+        "results/{dataset}/logs/survey.log",
+    conda:
+        ENVIRONMENT
     threads: 8
+    resources:
+        mem_mb=doubling(LABELLING_MB),
     params:
         job=ask(Plan.survey_job),
     script:

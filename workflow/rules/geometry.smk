@@ -1,113 +1,72 @@
-# The stages of `midrib.pipeline.stages`, a shard at a time.
+# A rule for each of `midrib.pipeline.stages`, which takes a shard at a time.
+
+for stage in STAGES:
+
+    rule:
+        name:
+            stage
+        input:
+            unpack(ask(Plan.stage_inputs, "key", "shard", stage=stage)),
+        output:
+            directory(f"results/{{dataset}}/stages/{stage}/{{key}}/{{shard}}"),
+        log:
+            f"results/{{dataset}}/logs/{stage}/{{key}}/{{shard}}.log",
+        conda:
+            ENVIRONMENT
+        threads: 4
+        resources:
+            mem_mb=doubling(ask(Plan.stage_memory, "shard", stage=stage)),
+        params:
+            job=ask(Plan.stage_job, "key", stage=stage),
+        script:
+            "../../scripts/stage.py"
 
 
-rule prepare:
+rule strength:
     input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="prepare")),
+        unpack(ask(Plan.strength_inputs, "key")),
     output:
-        directory(STAGES + "prepare/{key}/{shard}"),
+        "results/{dataset}/stages/strength/{key}/found.json",
     log:
-        LOGS + "prepare/{key}/{shard}.log",
+        "results/{dataset}/logs/strength/{key}.log",
+    conda:
+        ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="prepare"),
+        mem_mb=doubling(ask(Plan.pooled_memory, stage="partition")),
     params:
-        job=ask(Plan.stage_job, "key", stage="prepare"),
+        job=ask(Plan.strength_job, "key"),
     script:
-        "../../scripts/stage.py"
+        "../../scripts/strength.py"
 
 
-rule ground:
+rule partition_report:
     input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="ground")),
+        unpack(ask(Plan.partition_report_inputs, "key")),
     output:
-        directory(STAGES + "ground/{key}/{shard}"),
+        "results/{dataset}/stages/partition_report/{key}/partition.csv",
     log:
-        LOGS + "ground/{key}/{shard}.log",
+        "results/{dataset}/logs/partition_report/{key}.log",
+    conda:
+        ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="ground"),
+        mem_mb=doubling(ask(Plan.pooled_memory, stage="train")),
     params:
-        job=ask(Plan.stage_job, "key", stage="ground"),
+        job=ask(Plan.partition_report_job, "key"),
     script:
-        "../../scripts/stage.py"
+        "../../scripts/partition_report.py"
 
 
-rule normals:
+rule publish_partition:
     input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="normals")),
+        ask(Plan.partition_file, "experiment"),
     output:
-        directory(STAGES + "normals/{key}/{shard}"),
+        report("results/{dataset}/{experiment}/partition.csv", caption="../report/partition.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "partition.csv"}),
     log:
-        LOGS + "normals/{key}/{shard}.log",
-    threads: 4
-    resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="normals"),
-    params:
-        job=ask(Plan.stage_job, "key", stage="normals"),
-    script:
-        "../../scripts/stage.py"
-
-
-rule medial:
-    input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="medial")),
-    output:
-        directory(STAGES + "medial/{key}/{shard}"),
-    log:
-        LOGS + "medial/{key}/{shard}.log",
-    threads: 4
-    resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="medial"),
-    params:
-        job=ask(Plan.stage_job, "key", stage="medial"),
-    script:
-        "../../scripts/stage.py"
-
-
-rule shape:
-    input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="shape")),
-    output:
-        directory(STAGES + "shape/{key}/{shard}"),
-    log:
-        LOGS + "shape/{key}/{shard}.log",
-    threads: 4
-    resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="shape"),
-    params:
-        job=ask(Plan.stage_job, "key", stage="shape"),
-    script:
-        "../../scripts/stage.py"
-
-
-rule boxes:
-    input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="boxes")),
-    output:
-        directory(STAGES + "boxes/{key}/{shard}"),
-    log:
-        LOGS + "boxes/{key}/{shard}.log",
-    threads: 4
-    resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="boxes"),
-    params:
-        job=ask(Plan.stage_job, "key", stage="boxes"),
-    script:
-        "../../scripts/stage.py"
-
-
-rule shells:
-    input:
-        unpack(ask(Plan.stage_inputs, "key", "shard", stage="shells")),
-    output:
-        directory(STAGES + "shells/{key}/{shard}"),
-    log:
-        LOGS + "shells/{key}/{shard}.log",
-    threads: 4
-    resources:
-        mem_mb=ask(Plan.stage_memory, "shard", stage="shells"),
-    params:
-        job=ask(Plan.stage_job, "key", stage="shells"),
-    script:
-        "../../scripts/stage.py"
+        "results/{dataset}/logs/publish_partition/{experiment}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "cp {input:q} {output:q} 2> {log:q}"

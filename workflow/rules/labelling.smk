@@ -18,9 +18,11 @@ if CONFIG.model:
             "results/logs/label/{name}.log",
         wildcard_constraints:
             name=copy_names(),
+        conda:
+            ENVIRONMENT
         threads: 8
         resources:
-            mem_mb=LABELLING_MB,
+            mem_mb=doubling(LABELLING_MB),
         params:
             job=ask_folder(FolderPlan.job, "name"),
         script:

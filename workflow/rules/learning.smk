@@ -1,37 +1,43 @@
-# From cached stages to a model and its scores.
+# From cached stages to a model.
 
+for stage, gpus in ("train", 1), ("train_on_cpu", 0):
 
-rule train:
-    input:
-        unpack(ask(Plan.train_inputs, "key")),
-    output:
-        model=STAGES + "train/{key}/model.midrib",
-        history=STAGES + "train/{key}/history.csv",
-    log:
-        LOGS + "train/{key}.log",
-    benchmark:
-        LOGS + "train/{key}.tsv"
-    threads: 8
-    resources:
-        gpu=ask(Plan.train_gpus, "key"),
-        mem_mb=ask(Plan.pooled_memory, stage="train"),
-    params:
-        job=ask(Plan.train_job, "key"),
-    script:
-        "../../scripts/train.py"
+    rule:
+        name:
+            stage
+        input:
+            unpack(ask(Plan.train_inputs, "key", stage=stage)),
+        output:
+            model=f"results/{{dataset}}/stages/{stage}/{{key}}/model.midrib",
+            history=f"results/{{dataset}}/stages/{stage}/{{key}}/history.csv",
+            cost=f"results/{{dataset}}/stages/{stage}/{{key}}/cost.json",
+        log:
+            f"results/{{dataset}}/logs/{stage}/{{key}}.log",
+        conda:
+            ENVIRONMENT
+        threads: 8
+        resources:
+            gpu=gpus,
+            mem_mb=doubling(ask(Plan.pooled_memory, stage="train")),
+        params:
+            job=ask(Plan.train_job, "key", stage=stage),
+        script:
+            "../../scripts/train.py"
 
 
 rule publish:
     input:
-        ask(Plan.trained_files, "experiment"),
+        unpack(ask(Plan.trained_files, "experiment")),
     output:
-        model=RESULT + "model.midrib",
-        history=RESULT + "history.csv",
+        model="results/{dataset}/{experiment}/model.midrib",
+        history="results/{dataset}/{experiment}/history.csv",
     log:
-        LOGS + "publish/{experiment}.log",
+        "results/{dataset}/logs/publish/{experiment}.log",
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
-        settings=ask(Plan.labelling_settings, "experiment"),
+        job=ask(Plan.publish_job, "experiment"),
     script:
         "../../scripts/publish.py"
 
@@ -40,61 +46,34 @@ rule feature_use:
     input:
         ask(Plan.forest_file, "experiment"),
     output:
-        RESULT + "feature_use.csv",
-        RESULT + "feature_use.png",
+        "results/{dataset}/{experiment}/feature_use.csv",
+        report("results/{dataset}/{experiment}/feature_use.png", caption="../report/feature_use.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "feature_use.png"}),
     log:
-        LOGS + "feature_use/{experiment}.log",
+        "results/{dataset}/logs/feature_use/{experiment}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(BASE_MB),
     params:
         code=source_hash("midrib.report.feature_use"),
     script:
         "../../scripts/feature_use.py"
 
 
-rule predict:
+rule attribute:
     input:
-        ingested=ask(Plan.test_inputs),
-        model=RESULT + "model.midrib",
+        unpack(ask(Plan.attribution_inputs, "experiment")),
     output:
-        copies=directory(RESULT + "predictions"),
-        indices=directory(STAGES + "predict/{experiment}"),
+        "results/{dataset}/{experiment}/attribution.csv",
+        report("results/{dataset}/{experiment}/attribution.png", caption="../report/attribution.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "attribution.png"}),
     log:
-        LOGS + "predict/{experiment}.log",
+        "results/{dataset}/logs/attribute/{experiment}.log",
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=LABELLING_MB,
+        mem_mb=doubling(ask(Plan.pooled_memory, stage="train")),
     params:
-        job=ask(Plan.predict_job),
+        job=ask(Plan.attribution_job),
     script:
-        "../../scripts/predict.py"
-
-
-rule instance_scores:
-    input:
-        unpack(ask(Plan.instance_inputs, "experiment")),
-    output:
-        RESULT + "instances.csv",
-    log:
-        LOGS + "instance_scores/{experiment}.log",
-    resources:
-        mem_mb=ask(Plan.scoring_memory),
-    params:
-        code=source_hash("midrib.jobs.instance_scores"),
-    script:
-        "../../scripts/instance_scores.py"
-
-
-rule evaluate:
-    input:
-        ask(Plan.test_inputs),
-        unpack(ask(Plan.evaluate_inputs, "experiment")),
-    output:
-        metrics=RESULT + "metrics.csv",
-        confusion=RESULT + "confusion.csv",
-        calibration=RESULT + "calibration.csv",
-        page=RESULT + "report.html",
-    log:
-        LOGS + "evaluate/{experiment}.log",
-    params:
-        job=ask(Plan.evaluate_job),
-    script:
-        "../../scripts/evaluate.py"
+        "../../scripts/attribute.py"

@@ -24,7 +24,7 @@ from midrib.io.formats import SUFFIXES
 from midrib.jobs.config import load_config
 from midrib.jobs.plan import Plan
 from midrib.report.summary import summary
-from midrib.settings import merged, parse_yaml
+from midrib.settings import merged, nested, parse_yaml
 
 _TRAINING_STEP = re.compile(r"step (\d+)/(\d+)")
 
@@ -67,8 +67,7 @@ def _setting(change: str) -> dict[str, Any]:
     key, equals, value = change.partition("=")
     if not equals:
         raise MidribError(f"--set {change}: should be KEY=VALUE, such as training.steps=4000")
-    parsed = parse_yaml(f"value: {value}", f"--set {change}")["value"]
-    return reduce(lambda inner, name: {name: inner}, reversed(key.strip().split(".")), parsed)
+    return nested(key.strip(), parse_yaml(f"value: {value}", f"--set {change}")["value"])
 
 
 def _run(arguments: list[str], bars: Progress) -> None:

@@ -10,7 +10,7 @@ from midrib.jobs.tables import clouds_of, read_table
 from midrib.pipeline.description import class_indices
 from midrib.pipeline.instance_labels import has_ids, true_instances, warn_of_connected_parts
 from midrib.pipeline.model_file import read_model
-from midrib.report.spreadsheets import write_csv
+from midrib.report.spreadsheets import write_rows
 
 
 def score_instances(inputs: dict[str, Any], path: Path) -> None:
@@ -27,5 +27,4 @@ def score_instances(inputs: dict[str, Any], path: Path) -> None:
         without_ids += [name] if len(labels) and not has_ids(truth) else []
     if without_ids:
         warn_of_connected_parts("test", without_ids)
-    rows = instance_rows(matches, list(card.classes))
-    write_csv(path, list(rows[0]), [row.values() for row in rows])
+    write_rows(path, instance_rows(matches, list(card.classes)))

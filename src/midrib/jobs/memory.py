@@ -3,7 +3,7 @@
 import psutil
 
 LABELLING_MB = 4000
-_BASE_MB = 600
+BASE_MB = 1000
 # Estimates for each input point, in case thinning drops none.
 _BYTES_PER_POINT = {
     "prepare": 160,
@@ -19,18 +19,19 @@ _BYTES_PER_POINT = {
     "shells": 600,
     "pairs": 300,
     "train": 290,
+    "evaluate": 130,
     "instance_scores": 200,
 }
 _BYTES_PER_LOADED_BYTE = 8
 
 
 def stage_mb(stage: str, points: int) -> int:
-    return _BASE_MB + _BYTES_PER_POINT[stage] * points // 10**6
+    return BASE_MB + _BYTES_PER_POINT[stage] * points // 10**6
 
 
 def ingest_mb(loaded_bytes: int) -> int:
     """Return the need for a shard whose largest file of a format that does not stream has this size."""
-    return _BASE_MB + _BYTES_PER_LOADED_BYTE * loaded_bytes // 10**6
+    return BASE_MB + _BYTES_PER_LOADED_BYTE * loaded_bytes // 10**6
 
 
 def machine_mb() -> int:

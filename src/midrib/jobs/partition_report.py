@@ -14,7 +14,7 @@ from midrib.features.tables import Domain, Tables, sites_of
 from midrib.geometry.neighbours import knn
 from midrib.jobs.tables import clouds_of, of_split
 from midrib.pipeline.description import class_indices
-from midrib.report.spreadsheets import write_csv
+from midrib.report.spreadsheets import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def report_partition(inputs: dict[str, list[str]], job: dict[str, Any], output: 
                 found[split].append(_examine(tables, job["classes"], job["learn_on"]))
     found["all"] = [cloud for clouds in found.values() for cloud in clouds]
     rows = [_row(split, clouds) for split, clouds in found.items()]
-    write_csv(output, list(rows[0]), [row.values() for row in rows])
+    write_rows(output, rows)
     message = "%s parts of %.0f points on average, which allow an mIoU of %.1f"
     log.info(message, f"{rows[-1]['parts']:,}", rows[-1]["mean_size"], 100 * rows[-1]["best_miou"])
 

@@ -11,43 +11,46 @@ import numpy as np
 from midrib.cloud import Table
 from midrib.io import read_parts, write
 from midrib.io.fields import CONFIDENCE, INSTANCE
+from midrib.jobs.ingest import open_source
 from midrib.jobs.tables import table_writer
 from midrib.pipeline.classifier import Classifier, likeliest, load_model
 from midrib.pipeline.columns import columns_of
 from midrib.pipeline.description import Reading
 from midrib.pipeline.labelling import write_predictions
-from midrib.pipeline.options import Labelling
+from midrib.pipeline.options import Labelling, Prediction
 
 log = logging.getLogger(__name__)
 
 
-def predict(model_path: Path, job: dict[str, Any], copies: Path, indices: Path) -> None:
-    """Write labelled copies of the test clouds for the user, and class indices for scoring."""
+def predict(model_path: Path, job: dict[str, Any], copies: Path | None, indices: Path) -> None:
+    """Write any labelled copies of the test clouds for the user, and class indices for scoring."""
     model, sources, reading = load_model(model_path), job["sources"], Reading(**job["reading"])
+    indices.mkdir(parents=True, exist_ok=True)
     for number, (name, path) in enumerate(sources.items(), start=1):
         log.info("Labelling %s (%d/%d)", name, number, len(sources))
         with table_writer(indices, name) as add:
-            _label_test_cloud(model, Path(path), copies / name, reading, add)
+            if copies:
+                _write_copy(model, Path(path), copies / name, reading, add)
+            else:
+                options = Prediction(units=reading.units, up=reading.up)
+                for results in model.predict_chunks(open_source(Path(path), reading), options, indices):
+                    add(_to_score(results))
 
 
-def _label_test_cloud(
+def _to_score(results: Table) -> Table:
+    probabilities = results["probabilities"]
+    instances = {INSTANCE: results[INSTANCE]} if INSTANCE in results else {}
+    predicted = likeliest(probabilities).astype(np.int32)
+    return {"predicted": predicted, CONFIDENCE: probabilities.max(axis=1), **instances}
+
+
+def _write_copy(
     model: Classifier, source: Path, copy: Path, reading: Reading, add: Callable[[Table], None]
 ) -> None:
-    def record(results: Table) -> None:
-        probabilities = results["probabilities"]
-        instances = {INSTANCE: results[INSTANCE]} if INSTANCE in results else {}
-        add(
-            {
-                "predicted": likeliest(probabilities).astype(np.int32),
-                CONFIDENCE: probabilities.max(axis=1),
-                **instances,
-            }
-        )
-
     columns = columns_of(source, reading)
     if reading.part_codes:
         cloud = read_parts(source, reading.part_codes, columns=columns)
-        record(results := model.predict_table(cloud))
+        add(_to_score(results := model.predict_table(cloud)))
         codes, confidence = model.codes_of(results["probabilities"]), results["probabilities"].max(axis=1)
         write(
             replace(cloud, labels=codes, instances=results.get(INSTANCE), extras={CONFIDENCE: confidence}),
@@ -62,4 +65,4 @@ def _label_test_cloud(
             columns=columns,
             relabel_noise=True,
         )
-        write_predictions(model, source, copy, options, record)
+        write_predictions(model, source, copy, options, lambda results: add(_to_score(results)))

@@ -8,9 +8,13 @@ from midrib.pipeline.model_file import Card, read_model, write_model
 from midrib.settings import merged
 
 
-def publish(trained: list[Path], copies: list[Path], settings: dict[str, Any]) -> None:
-    """Copy a model and its history. `settings` are those of the model that only labelling uses."""
-    card, arrays = read_model(trained[0])
+def publish(inputs: dict[str, str], job: dict[str, Any], outputs: dict[str, str]) -> None:
+    copy_model(Path(inputs["model"]), job["labelling"], Path(outputs["model"]))
+    shutil.copyfile(inputs["history"], outputs["history"])
+
+
+def copy_model(trained: Path, settings: dict[str, Any], copy: Path) -> None:
+    """`settings` are those of the model that only labelling uses."""
+    card, arrays = read_model(trained)
     values = merged(card.model_dump(mode="json", exclude_unset=True), {"recipe": {"model": settings}})
-    write_model(Card(**values), arrays, copies[0])
-    shutil.copyfile(trained[1], copies[1])
+    write_model(Card(**values), arrays, copy)

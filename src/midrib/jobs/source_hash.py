@@ -26,9 +26,9 @@ def source_hash(*modules: str) -> str:
     return hashlib.sha256("".join(contents[path] for path in sorted(contents)).encode()).hexdigest()[:16]
 
 
-def labelling_hash(module: str) -> str:
-    """Hash a module with the formats, stages and models, which labelling imports by name."""
-    return source_hash(module, "midrib.io.*", "midrib.pipeline.stages.*", *model_modules())
+def labelling_hash(*modules: str) -> str:
+    """Hash modules with the formats, stages and models, which labelling imports by name."""
+    return source_hash(*modules, "midrib.io.*", "midrib.pipeline.stages.*", *model_modules())
 
 
 def _files(module: str) -> list[Path]:

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, field
 
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -18,6 +17,7 @@ class Progress:
     losses: list[float] = field(default_factory=list)  # since the last validation
     history: History = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
+    seconds: float = 0  # in all attempts
 
 
 def save_checkpoint(
@@ -30,17 +30,14 @@ def save_checkpoint(
     tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
     numbers = json.dumps([progress.step, progress.losses, progress.history])
     with atomic(checkpoint.path) as draft:
-        save_file(tensors, draft, {"stamp": checkpoint.stamp, "progress": numbers})
+        save_file(
+            tensors, draft, {"stamp": checkpoint.stamp, "progress": numbers, "seconds": str(progress.seconds)}
+        )
 
 
 def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimisers: list[Optimizer]) -> Progress:
     """Load the checkpoint if it is whole and belongs to this run; otherwise start afresh."""
-    try:
-        with safe_open(checkpoint.path, "pt") as file:
-            metadata = file.metadata()
-    except (FileNotFoundError, SafetensorError):
-        return Progress()
-    if metadata["stamp"] != checkpoint.stamp:
+    if not (metadata := checkpoint.metadata()):
         return Progress()
 
     groups: dict[str, dict[str, Tensor]] = {"best": {}}
@@ -49,7 +46,7 @@ def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimisers: l
         groups.setdefault(group, {})[name] = tensor.clone()
     network.load_state_dict(groups.pop("network"))
     step, losses, history = json.loads(metadata["progress"])
-    progress = Progress(step, losses, history, groups.pop("best"))
+    progress = Progress(step, losses, history, groups.pop("best"), float(metadata["seconds"]))
     moments = {weight: groups[name] for name, weight in network.named_parameters() if name in groups}
     for optimiser in optimisers:
         weights = enumerate(optimiser.param_groups[0]["params"])

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 History = list[dict[str, float]]
 
@@ -45,6 +46,15 @@ class Checkpoint(NamedTuple):
 
     path: Path
     stamp: str
+
+    def metadata(self) -> dict[str, str]:
+        """Return nothing unless the file is whole and belongs to this run."""
+        try:
+            with safe_open(self.path, "np") as file:
+                metadata = file.metadata()
+        except (FileNotFoundError, SafetensorError):
+            return {}
+        return metadata if metadata["stamp"] == self.stamp else {}
 
 
 class Model(Protocol):

@@ -88,9 +88,10 @@ def train(
             _record(progress, network, float(settings.learning_rate) * share, validate())
             line += f"  val mIoU {100 * progress.history[-1]['val_miou']:.1f}"
         if progress.step in validations or time.monotonic() - reported > _REPORT_SECONDS:
+            progress.seconds += time.monotonic() - reported
+            reported = time.monotonic()
             if checkpoint:
                 save_checkpoint(checkpoint, network, optimisers, progress)
-            reported = time.monotonic()
             left = (reported - started) / (progress.step - first_step) * (steps - progress.step)
             log.info("%s  (%d:%02d left)", line, *divmod(left, 60))
 

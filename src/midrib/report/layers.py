@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 
 _GREY, _RED, _PALE = (0.75, 0.75, 0.75), (0.85, 0.1, 0.1), (0.93, 0.93, 0.85)
-_PALETTE = np.concatenate([colormaps["tab20"](np.arange(start, 20, 2))[:, :3] for start in (0, 1)])
+PALETTE = np.concatenate([colormaps["tab20"](np.arange(start, 20, 2))[:, :3] for start in (0, 1)])
 
 Colour = tuple[float, ...]
 
@@ -19,11 +19,22 @@ class Layer(NamedTuple):
 
 def by_class(xyz: np.ndarray, codes: np.ndarray, names: dict[int, str]) -> Layer:
     """A code has the same colour in every cloud."""
-    found = np.unique(codes)[: len(_PALETTE)].tolist()
-    legend = {
-        f"{code} {names.get(code, '')}".strip(): tuple(_PALETTE[code % len(_PALETTE)]) for code in found
-    }
-    return Layer(xyz, _PALETTE[codes % len(_PALETTE)], legend)
+    found = np.unique(codes)[: len(PALETTE)].tolist()
+    legend = {f"{code} {names.get(code, '')}".strip(): tuple(PALETTE[code % len(PALETTE)]) for code in found}
+    return Layer(xyz, PALETTE[codes % len(PALETTE)], legend)
+
+
+def by_name(xyz: np.ndarray, indices: np.ndarray, names: list[str]) -> Layer:
+    """An index of -1 is in no class."""
+    colours = np.array([*PALETTE[np.arange(len(names)) % len(PALETTE)], _PALE])
+    return Layer(xyz, colours[indices], dict(zip(names, map(tuple, colours), strict=False)))
+
+
+def by_group(xyz: np.ndarray, ids: np.ndarray) -> Layer:
+    """Give each group a colour at random. An id of 0 is in none."""
+    groups = np.unique(ids, return_inverse=True)[1]
+    colours = np.random.default_rng(0).uniform(0.1, 0.9, (len(ids), 3))[groups]
+    return Layer(xyz, np.where(ids[:, None] > 0, colours, _PALE), {})
 
 
 def by_value(xyz: np.ndarray, values: np.ndarray) -> Layer:

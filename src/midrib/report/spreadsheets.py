@@ -1,7 +1,7 @@
 """CSV files that are safe to open in a spreadsheet."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from midrib.files import atomic
@@ -10,6 +10,10 @@ from midrib.files import atomic
 def write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:
     with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(map(_as_text, row) for row in [header, *rows])
+
+
+def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    write_csv(path, list(rows[0]), [row.values() for row in rows])
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:

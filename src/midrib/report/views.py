@@ -19,7 +19,7 @@ from midrib.medial.sheets import medial_sheets, pooled
 from midrib.pipeline.description import Frame, class_indices
 from midrib.pipeline.frame import ingested, stream_of, to_metres
 from midrib.pipeline.model_file import read_model
-from midrib.report.layers import Layer, beside_surface, by_class, by_error, by_value
+from midrib.report.layers import Layer, beside_surface, by_class, by_error, by_group, by_value
 
 _MOST_POINTS = 3_000_000
 
@@ -80,8 +80,7 @@ class Views:
     def _sheets(self) -> Layer:
         """The centres of the balls that are in a sheet, in a colour for each sheet."""
         ids = np.stack(medial_sheets(self._atoms))[np.stack([balls.valid for balls in self._atoms])]
-        layer = by_class(pooled(self._atoms, "centre")[ids > 0], ids[ids > 0], {})
-        return beside_surface(layer._replace(legend={}), self.xyz)
+        return beside_surface(by_group(pooled(self._atoms, "centre")[ids > 0], ids[ids > 0]), self.xyz)
 
     def _errors(self) -> Layer:
         other = self._open(Path(str(self.options.truth)), self.options)
