@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: demo test lint schemas benchmark
+.PHONY: demo test test-slurm test-stress lint schemas benchmark
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores $(CORES) --quiet rules host reason -- results/demo/mat_rs/metrics.csv
@@ -12,10 +12,18 @@ demo: .venv/installed
 test: .venv/installed
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
 
+test-slurm: .venv/installed
+	$(BIN)/pytest -m slurm tests/cluster
+
+test-stress: .venv/installed
+	FUZZ_ROUNDS=1000 $(BIN)/pytest tests/test_fuzz.py
+	OMP_WAIT_POLICY=passive $(BIN)/pytest -m stress --numprocesses 2 --dist worksteal tests/workflow
+
 lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
 	$(BIN)/mypy
 
 schemas: .venv/installed

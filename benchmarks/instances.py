@@ -19,8 +19,8 @@ from midrib.instances.parts import classes_of, connected_parts, without_fragment
 from midrib.kernels.threads import limit_threads, thread_map
 from midrib.models.blocks import covering_blocks, shuffled_by
 from midrib.models.contract import Scan
+from midrib.models.devices import torch_threads
 from midrib.models.jsis3d.model import Jsis3d
-from midrib.models.trainer import torch_threads
 from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.description import class_indices
 from midrib.pipeline.frame import ingested

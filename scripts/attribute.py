@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from midrib.jobs.attribute import attribute
-
 from midrib.jobs.running import job
 
 with job(snakemake):

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from midrib.cli.workflow import snakefile as snakefile
     from midrib.cloud import Cloud as Cloud
     from midrib.errors import MidribError as MidribError
     from midrib.geometry.neighbours import knn as knn
@@ -35,6 +36,7 @@ _HOMES = {
     "medial_sheets": "medial.sheets",
     "orient_normals": "geometry.orientation",
     "read": "io",
+    "snakefile": "cli.workflow",
     "supervoxels": "partition.supervoxels",
     "write": "io",
 }

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -78,6 +80,16 @@ def test_a_run_resumes_exactly_from_its_own_whole_checkpoint(
     assert len(steps_run) - 8 == steps_left
     assert same_weights(resumed, unbroken)
     assert resumed_history == history
+
+
+def test_a_checkpoint_counts_the_time_of_all_attempts(tmp_path, monkeypatch):
+    checkpoint, clock = Checkpoint(tmp_path / "checkpoint", "a"), SimpleNamespace(now=0)
+    monkeypatch.setattr(trainer, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(trainer, "_schedule", lambda step, steps: setattr(clock, "now", clock.now + 1) or 1)
+    fitted(4, checkpoint=checkpoint)
+    clock.now += 1000
+    fitted(8, checkpoint=checkpoint)
+    assert float(checkpoint.metadata()["seconds"]) == 8
 
 
 def test_the_weights_with_the_best_validation_score_are_kept():

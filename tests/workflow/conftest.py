@@ -44,11 +44,14 @@ class Project:
 
     folder: Path
     environment: dict = field(default_factory=dict)
+    snakefile: Path = ROOT / "Snakefile"
+    launcher: tuple = ()
 
     def start(self, *options, target="tiny/mat_rs"):
-        command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2", *options]
+        targets = [f"results/{each}/metrics.csv" if each.count("/") == 1 else each for each in target.split()]
+        command = [sys.executable, "-m", "snakemake", "-s", self.snakefile, "--cores", "2", *options]
         return subprocess.Popen(
-            [*command, "--", f"results/{target}/metrics.csv" if target.count("/") == 1 else target],
+            [*self.launcher, *command, "--", *targets],
             cwd=self.folder,
             env=os.environ | {"CUDA_VISIBLE_DEVICES": ""} | self.environment,
             stdout=subprocess.PIPE,

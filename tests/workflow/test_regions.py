@@ -19,6 +19,7 @@ def test_a_partition_is_tuned_without_training_and_then_trained_on(built, comman
         "strength",
         "partition",
         "partition_report",
+        "publish_partition",
     }
     with (result / "partition.csv").open() as file:
         train, val, both = csv.DictReader(file)

@@ -95,7 +95,7 @@ def test_the_class_table_and_a_code_that_it_leaves_out(built):
             [*on_training_clouds("normals", "medial"), *LEARNING],
         ),
         ("features/points.py", "[2, 95]", "[2, 96]", LEARNING),
-        ("report/page.html", "Scores", "Marks", ["evaluate"]),
+        ("report/experiment.html", "Scores", "Marks", ["evaluate"]),
         ("geometry/tree.py", '"""The search tree', '# A comment.\n\n"""A search tree', []),
     ],
 )

@@ -65,7 +65,7 @@ def test_class_names_stay_text(first_run):
     assert ",'=<b>green</b>," in (folder / "confusion.csv").read_text()
     page = (folder / "report.html").read_text()
     assert "=&lt;b&gt;green&lt;/b&gt;" in page
-    assert "<b>" not in page
+    assert "<b>green" not in page
 
 
 def test_the_simulated_rooms_without_a_validation_split(fresh):

@@ -62,7 +62,13 @@ rule publish_partition:
     input:
         ask(Plan.partition_file, "experiment"),
     output:
-        report("results/{dataset}/{experiment}/partition.csv", caption="../report/partition.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "partition.csv"}),
+        report(
+            "results/{dataset}/{experiment}/partition.csv",
+            caption="../report/partition.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "partition.csv"},
+        ),
     log:
         "results/{dataset}/logs/publish_partition/{experiment}.log",
     localrule: True

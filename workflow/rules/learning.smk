@@ -47,7 +47,13 @@ rule feature_use:
         ask(Plan.forest_file, "experiment"),
     output:
         "results/{dataset}/{experiment}/feature_use.csv",
-        report("results/{dataset}/{experiment}/feature_use.png", caption="../report/feature_use.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "feature_use.png"}),
+        report(
+            "results/{dataset}/{experiment}/feature_use.png",
+            caption="../report/feature_use.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "feature_use.png"},
+        ),
     log:
         "results/{dataset}/logs/feature_use/{experiment}.log",
     conda:
@@ -65,7 +71,13 @@ rule attribute:
         unpack(ask(Plan.attribution_inputs, "experiment")),
     output:
         "results/{dataset}/{experiment}/attribution.csv",
-        report("results/{dataset}/{experiment}/attribution.png", caption="../report/attribution.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "attribution.png"}),
+        report(
+            "results/{dataset}/{experiment}/attribution.png",
+            caption="../report/attribution.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "attribution.png"},
+        ),
     log:
         "results/{dataset}/logs/attribute/{experiment}.log",
     conda:

@@ -25,7 +25,13 @@ rule instance_scores:
     input:
         unpack(ask(Plan.instance_inputs, "experiment")),
     output:
-        report("results/{dataset}/{experiment}/instances.csv", caption="../report/instances.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "instances.csv"}),
+        report(
+            "results/{dataset}/{experiment}/instances.csv",
+            caption="../report/instances.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "instances.csv"},
+        ),
     log:
         "results/{dataset}/logs/instance_scores/{experiment}.log",
     conda:
@@ -42,10 +48,22 @@ rule evaluate:
     input:
         unpack(ask(Plan.evaluate_inputs, "experiment")),
     output:
-        metrics=report("results/{dataset}/{experiment}/metrics.csv", caption="../report/metrics.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "metrics.csv"}),
+        metrics=report(
+            "results/{dataset}/{experiment}/metrics.csv",
+            caption="../report/metrics.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "metrics.csv"},
+        ),
         confusion="results/{dataset}/{experiment}/confusion.csv",
         calibration="results/{dataset}/{experiment}/calibration.csv",
-        page=report("results/{dataset}/{experiment}/report.html", caption="../report/page.rst", category="{dataset}", subcategory="{experiment}", labels={"file": "report.html"}),
+        page=report(
+            "results/{dataset}/{experiment}/report.html",
+            caption="../report/page.rst",
+            category="{dataset}",
+            subcategory="{experiment}",
+            labels={"file": "report.html"},
+        ),
     log:
         "results/{dataset}/logs/evaluate/{experiment}.log",
     conda:
@@ -81,10 +99,22 @@ rule study:
     input:
         ask(Plan.study_inputs, "study"),
     output:
-        summary=report("results/{dataset}/studies/{study}/summary.csv", caption="../report/summary.rst", category="{dataset}", subcategory="{study}", labels={"file": "summary.csv"}),
+        summary=report(
+            "results/{dataset}/studies/{study}/summary.csv",
+            caption="../report/summary.rst",
+            category="{dataset}",
+            subcategory="{study}",
+            labels={"file": "summary.csv"},
+        ),
         runs="results/{dataset}/studies/{study}/runs.csv",
         classes="results/{dataset}/studies/{study}/classes.csv",
-        page=report("results/{dataset}/studies/{study}/report.html", caption="../report/page.rst", category="{dataset}", subcategory="{study}", labels={"file": "report.html"}),
+        page=report(
+            "results/{dataset}/studies/{study}/report.html",
+            caption="../report/page.rst",
+            category="{dataset}",
+            subcategory="{study}",
+            labels={"file": "report.html"},
+        ),
     log:
         "results/{dataset}/logs/study/{study}.log",
     conda:

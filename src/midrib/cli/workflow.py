@@ -10,7 +10,12 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 
 def snakemake_command(arguments: list[str]) -> list[str]:
     # -P keeps the user's own folders from being taken for Python packages.
-    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(BUNDLED / "Snakefile"), *arguments]
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile(), *arguments]
+
+
+def snakefile() -> str:
+    """Return the path of the Snakefile, for a workflow that imports it as a module."""
+    return str(BUNDLED / "Snakefile")
 
 
 def hand_over(arguments: list[str]) -> None:

@@ -56,3 +56,10 @@ def region_columns(regions: list[str], features: list[str]) -> list[str]:
     points = [name + f"_{i}" * (width > 1) for name, width in widths.items() for i in range(width)]
     statistics = [f"{name}_{statistic}" for statistic in ("mean", "deviation") for name in points]
     return statistics + [column for name in regions for column in REGION_FEATURES[name].columns(points)]
+
+
+def region_column_features(regions: list[str], features: list[str]) -> list[str]:
+    """Return the feature behind each column: a point feature for its statistics, or else itself."""
+    points = [name for name in features for _ in range(FEATURES[name].width)]
+    others = [column for name in regions for column in REGION_FEATURES[name].columns(points)]
+    return 2 * points + [column.removesuffix("_contrast") for column in others]

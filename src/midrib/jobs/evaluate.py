@@ -18,12 +18,12 @@ log = logging.getLogger(__name__)
 def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
     card = read_model(inputs["model"])[0]
     found, names = tally(inputs, card), list(card.classes)
-    tables = {
-        name: read_csv(Path(inputs[name])) for name in ("history", "instances", "partition") if name in inputs
-    }
-    write_experiment_page(
-        folder / "report.html", folder.name, Origin(**job["origin"]), Run(card, *found, **tables)
+    history, instances, partition = (
+        read_csv(Path(inputs[name])) if name in inputs else []
+        for name in ("history", "instances", "partition")
     )
+    run = Run(card, *found, history, instances, partition)
+    write_experiment_page(folder / "report.html", folder.name, Origin(**job["origin"]), run)
     counts = [[name, *row] for name, row in zip(names, found.confusion.tolist(), strict=True)]
     write_csv(folder / "confusion.csv", ["class", *names], counts)
     write_csv(folder / "calibration.csv", CALIBRATION_COLUMNS, calibration_rows(found.calibration))

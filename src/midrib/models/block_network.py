@@ -1,19 +1,22 @@
 """What all networks do alike: learn from blocks of a cloud, and label a cloud block by block."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from midrib.kernels.threads import thread_count, thread_map
-from midrib.models.contract import Checkpoint, History, Task
+from midrib.models.contract import Checkpoint, Example, History, Task
+from midrib.models.devices import best_device, has_fast_bfloat16, torch_threads
 from midrib.models.inputs import Inputs
 from midrib.models.settings import TrainingSettings
-from midrib.models.trainer import DrawLoss, best_device, class_loss, torch_threads, train
+from midrib.models.shared_layers import mix_precision
+from midrib.models.trainer import DrawLoss, class_loss, train
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +29,15 @@ def probabilities_in(logits: Tensor) -> np.ndarray:
     return logits.softmax(dim=1).numpy()
 
 
-class BlockNetwork:
+class Probe(NamedTuple):
+    """A block, with the network's answer as a function of its point features."""
+
+    features: Tensor  # (..., columns) standardised, so that 0 is the training mean
+    probabilities: Callable[[Tensor], Tensor]
+    labels: np.ndarray  # of the rows of that answer
+
+
+class BlockNetwork(ABC):
     title: str
     needs_validation = True
     uses_gpu = True
@@ -45,6 +56,10 @@ class BlockNetwork:
             torch.default_generator.manual_seed(task.seed)
             self.network = build().to(self.device)
 
+    @abstractmethod
+    def probes(self, examples: list[Example], count: int) -> Iterator[Probe]:
+        """Yield blocks of all classes, the same ones each time."""
+
     def save(self) -> dict[str, np.ndarray]:
         weights = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
         return weights | {"inputs.mean": self.inputs.mean, "inputs.deviation": self.inputs.deviation}
@@ -58,6 +73,8 @@ class BlockNetwork:
         self, draw_losses: list[DrawLoss], validate: Callable[[], float], checkpoint: Checkpoint | None
     ) -> History:
         log.info("Training %s on %s, with %d threads", self.title, self.device.type.upper(), thread_count())
+        if self.training.mixed_precision and has_fast_bfloat16(self.device):
+            mix_precision(self.network)
         with torch_threads(max(1, thread_count() // len(draw_losses))):
             return train(
                 self.network, draw_losses, validate, self.training, self.seed, checkpoint, self.keeps_last

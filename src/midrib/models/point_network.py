@@ -1,13 +1,14 @@
 """A network that gives a row of outputs for every point of a block, behind the model contract."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor, nn
 
 from midrib.evaluation.metrics import confusion_matrix, mean_iou
-from midrib.models.block_network import BlockNetwork, Digest, probabilities_in
+from midrib.models.block_network import BlockNetwork, Digest, Probe, probabilities_in
 from midrib.models.blocks import (
     VALIDATION_CORE,
     BlockSampler,
@@ -19,6 +20,7 @@ from midrib.models.blocks import (
 from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import PointSettings, TrainingSettings
+from midrib.models.trainer import Loss
 from midrib.progress import track
 
 _BATCH_POINTS = 1 << 15  # when labelling
@@ -59,18 +61,31 @@ class PointNetwork(BlockNetwork):
         self.inputs.fit([example.scan for example in train_examples])
         sampler = BlockSampler(train_examples, self.block_points)
 
-        def draw_loss(rng: np.random.Generator) -> Tensor:
+        def draw_loss(rng: np.random.Generator) -> Loss:
             drawn = [sampler.draw(rng) for _ in range(self.training.batch_size)]
             blocks = [(train_examples[index], rows) for index, rows in drawn]
             batch = self._batch([(example.scan, rows) for example, rows in blocks], rng)
-            outputs, penalty = self.backbone.with_penalty(self.network, batch)
-            return self._loss(outputs, blocks, class_weights) + penalty
+
+            def loss() -> Tensor:
+                outputs, penalty = self.backbone.with_penalty(self.network, batch)
+                return self._loss(outputs, blocks, class_weights) + penalty
+
+            return loss
 
         held_out = self._validation_blocks(val_examples)
         return self._train([draw_loss], lambda: self._score(held_out), checkpoint)
 
     def predict_proba(self, scan: Scan, wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
         return self._blended(self._cover(scan, wanted, ids, probabilities_in), len(wanted))[wanted]
+
+    def probes(self, examples: list[Example], count: int) -> Iterator[Probe]:
+        sampler, rng = BlockSampler(examples, self.block_points), np.random.default_rng(0)
+        for index, rows in (sampler.draw(rng) for _ in range(count)):
+            batch = self._batch([(examples[index].scan, rows)])
+            yield Probe(batch.features, partial(self._probabilities, batch), examples[index].labels[rows])
+
+    def _probabilities(self, batch: Any, features: Tensor) -> Tensor:
+        return self.network.eval()(batch._replace(features=features))[:, : self.classes].softmax(dim=1)
 
     def _loss(self, outputs: Tensor, blocks: list[tuple[Example, np.ndarray]], weights: np.ndarray) -> Tensor:
         labels = np.concatenate([example.labels[rows] for example, rows in blocks])

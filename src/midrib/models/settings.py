@@ -154,6 +154,8 @@ class TrainingSettings(Settings):
     """AdamW's peak rate, before the cosine decay."""
     optimiser: Literal["adamw", "muon"] = "adamw"
     """`muon` moves the larger matrices at five times that rate, and gets further in few steps."""
+    mixed_precision: bool = True
+    """On a GPU that has bfloat16, train the largest layers in it."""
     weight_decay: float = Field(default=1e-4, ge=0)
     """Each step shrinks the weights by this times their rate."""
     label_smoothing: Share = 0.2

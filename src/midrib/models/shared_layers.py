@@ -50,7 +50,7 @@ class SharedLayers(nn.Module):
         super().__init__()
         self.linears = nn.ModuleList(nn.Linear(a, b, bias=False) for a, b in pairwise(widths))
         self.norms = nn.ModuleList(FoldedNorm(width) for width in widths)
-        self.widest = max(widths)
+        self.widest, self.training_precision = max(widths), torch.float32
 
     def forward(
         self, pick: Callable[..., Tensor], table: Tensor, indices: list[Tensor], offsets: Tensor, members: int
@@ -58,15 +58,17 @@ class SharedLayers(nn.Module):
         rows, sample_indices = self._sample(indices, members)
         (scale, shift), *later = self._fold(pick(table, *sample_indices) + offsets[rows, None])
         table, offsets = table * scale, torch.addcmul(shift, offsets, scale)
+        precision = self.training_precision if self.training else table.dtype
+        hidden = [(weight.to(precision), bias.to(precision)) for weight, bias in later[:-1]]
+        last_weight, last_bias = later[-1][0].to(precision), later[-1][1]
 
         size = max(1, _CHUNK_NUMBERS // (members * self.widest)) if table.is_cpu else len(offsets)
         outputs = []
         for offset, *chunk in zip(*(tensor.split(size) for tensor in (offsets, *indices)), strict=True):
-            x = (pick(table, *chunk) + offset[:, None]).relu_().flatten(0, 1)
-            for weight, bias in later[:-1]:
+            x = (pick(table, *chunk) + offset[:, None]).to(precision).relu_().flatten(0, 1)
+            for weight, bias in hidden:
                 x = torch.addmm(bias, x, weight).relu_()
-            weight, bias = later[-1]
-            outputs.append((_pool(x @ weight, members) + bias).relu_())
+            outputs.append((_pool(x @ last_weight, members) + last_bias).relu_())
         return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
 
     def _sample(self, indices: list[Tensor], members: int) -> tuple[slice, list[Tensor]]:
@@ -91,6 +93,16 @@ class SharedLayers(nn.Module):
             scale, shift = norm(sample)
             folded.append((linear.weight.T * scale, shift))
         return folded
+
+
+def mix_precision(network: nn.Module) -> None:
+    """Train on the grouped rows, which are nearly all the work, in bfloat16.
+
+    `torch.autocast` would also round positions before they are subtracted, and so blur every neighbourhood.
+    """
+    for layers in network.modules():
+        if isinstance(layers, SharedLayers):
+            layers.training_precision = torch.bfloat16
 
 
 def gather(table: Tensor, groups: Tensor) -> Tensor:

@@ -3,8 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -14,8 +13,10 @@ from torch.optim import AdamW, Optimizer
 
 from midrib.errors import MidribError
 from midrib.kernels.threads import thread_map
+from midrib.models.ahead import one_ahead
 from midrib.models.checkpoints import Progress, restore_checkpoint, save_checkpoint
 from midrib.models.contract import Checkpoint, History
+from midrib.models.devices import is_accelerator
 from midrib.models.muon import Muon, suits_muon
 from midrib.models.settings import TrainingSettings
 
@@ -27,21 +28,8 @@ _MAX_GRADIENT_NORM = 10.0
 _MUON_RATE_FACTOR = 5
 _REPORT_SECONDS = 10
 
-DrawLoss = Callable[[np.random.Generator], Tensor]  # the loss of a random batch
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+Loss = Callable[[], Tensor]
+DrawLoss = Callable[[np.random.Generator], Loss]  # prepares a random batch, and must not touch the network
 
 
 def train(
@@ -67,13 +55,17 @@ def train(
     first_step, started = progress.step, time.monotonic()
     reported = started
 
-    while progress.step < steps:
-        rng = np.random.default_rng([seed, progress.step])
-        torch.manual_seed(rng.integers(2**63))
+    def draw(step: int) -> tuple[int, list[Loss]]:
+        rng = np.random.default_rng([seed, step])
+        torch_seed, rngs = int(rng.integers(2**63)), [rng, *rng.spawn(len(draw_losses) - 1)]
+        return torch_seed, thread_map(lambda index: draw_losses[index](rngs[index]), range(len(rngs)))
+
+    prepare = one_ahead if is_accelerator(next(network.parameters()).device) else map
+    for torch_seed, drawn in prepare(draw, range(first_step, steps)):
+        torch.manual_seed(torch_seed)
         share = _schedule(progress.step, steps)
         network.train().zero_grad()
-        rngs = rng, *rng.spawn(len(draw_losses) - 1)
-        losses = thread_map(_with_gradients, list(zip(draw_losses, rngs, strict=True)))
+        losses = thread_map(_with_gradients, drawn)
         nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * share
@@ -110,9 +102,8 @@ def _optimisers(network: nn.Module, settings: TrainingSettings) -> list[Optimize
     ]
 
 
-def _with_gradients(drawing: tuple[DrawLoss, np.random.Generator]) -> float:
-    draw_loss, rng = drawing
-    loss = draw_loss(rng)
+def _with_gradients(compute: Loss) -> float:
+    loss = compute()
     loss.backward()
     return loss.item()
 

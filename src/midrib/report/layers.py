@@ -1,5 +1,6 @@
 """Ways to colour a cloud, for a viewer."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +38,19 @@ def by_group(xyz: np.ndarray, ids: np.ndarray) -> Layer:
     return Layer(xyz, np.where(ids[:, None] > 0, colours, _PALE), {})
 
 
-def by_value(xyz: np.ndarray, values: np.ndarray) -> Layer:
+def by_radius(xyz: np.ndarray, radii: np.ndarray) -> Layer:
+    """On a logarithmic scale, since most balls are small."""
+    return by_value(xyz, np.log(radii.clip(1e-9)), np.exp)
+
+
+def by_value(xyz: np.ndarray, values: np.ndarray, shown_as: Callable[[float], float] = float) -> Layer:
     known = np.isfinite(values)
     low, high = np.percentile(values[known].astype(float), [2, 98]) if known.any() else (0, 1)
     ramp = colormaps["viridis"]
     colours = np.where(known[:, None], ramp(np.clip((values - low) / (high - low or 1), 0, 1))[:, :3], _GREY)
-    return Layer(xyz, colours, {f"{low:.4g}": ramp(0.0)[:3], f"{high:.4g}": ramp(1.0)[:3]})
+    return Layer(
+        xyz, colours, {f"{shown_as(low):.4g}": ramp(0.0)[:3], f"{shown_as(high):.4g}": ramp(1.0)[:3]}
+    )
 
 
 def by_error(xyz: np.ndarray, guess: np.ndarray, truth: np.ndarray, scored: np.ndarray) -> Layer:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rc, rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -19,8 +19,8 @@ _GREEN, _GREY = "#2d6a4f", "#8a9590"
 @contextmanager
 def plain_style() -> Iterator[None]:
     """A name with dollar signs is no formula, and a figure is the same each time that it is drawn."""
-    spines = {"axes.spines.top": False, "axes.spines.right": False}
-    with rc_context({"text.parse_math": False, "svg.hashsalt": "midrib", "svg.fonttype": "none", **spines}):
+    with rc_context({"text.parse_math": False, "svg.hashsalt": "midrib", "svg.fonttype": "none"}):
+        rc("axes.spines", top=False, right=False)
         yield
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
 
 from midrib.io.fields import CONFIDENCE, INSTANCE
 from midrib.pipeline.stages import stages_for
-from midrib.report.layers import Layer, by_error, by_group, by_name, by_value
+from midrib.report.layers import Layer, by_error, by_group, by_name, by_radius, by_value
 from midrib.report.runs import Run
 
 _MOST_MODELS = 16  # each adds up to a megabyte
@@ -27,7 +26,10 @@ def viewer_data(runs: dict[str, Run]) -> dict[str, Any]:
                 "colours": colourings.setdefault(
                     _packed((255 * layer.colours).round(), "u1"), len(colourings)
                 ),
-                "legend": [[text, to_hex(np.array(colour))] for text, colour in layer.legend.items()],
+                "legend": [
+                    [text, "#" + bytes(round(255 * c) for c in colour).hex()]
+                    for text, colour in layer.legend.items()
+                ],
             }
             for name, layer, caption in layers_of(run)
         ]
@@ -67,7 +69,7 @@ def layers_of(run: Run) -> Iterator[tuple[str, Layer, str]]:
 
     for name, side in ("medial radius", "interior"), ("exterior radius", "exterior"):
         caption = f"The radii of the {side} medial balls, in metres.{unless_used('medial')}"
-        yield name, by_value(xyz, points[f"{side}_radius"]), caption
+        yield name, by_radius(xyz, points[f"{side}_radius"]), caption
     caption = f"The medial sheets that the points' balls are in.{unless_used('sheets')}"
     yield "sheets", by_group(xyz, points["sheet"]), caption
     kind = "The parts of the model's partition" if recipe.has_partition else "Merged supervoxels"

@@ -16,7 +16,8 @@ _ORTHOGONALITY_WEIGHT = 0.001
 class Batch(NamedTuple):
     """A short block is filled up with its own points again, which changes no maximum."""
 
-    inputs: Tensor  # (blocks, points, 3 + features)
+    places: Tensor  # (blocks, points, 3)
+    features: Tensor  # (blocks, points, columns)
     is_real: Tensor  # (blocks, points)
     positions: Tensor  # (real points, 3) in metres
 
@@ -25,8 +26,12 @@ def make_batch(blocks: list[Scan], unit: float, device: torch.device) -> Batch:
     """Give positions in multiples of `unit`."""
     sizes = np.array([len(block.points) for block in blocks])
     rows = np.arange(sizes.max())
-    inputs = [np.hstack([points / unit, features])[rows % len(points)] for points, features, _ in blocks]
-    arrays = np.stack(inputs), rows < sizes[:, None], np.concatenate([block.points for block in blocks])
+    arrays = (
+        np.stack([points[rows % len(points)] / unit for points, _, _ in blocks]),
+        np.stack([features[rows % len(features)] for _, features, _ in blocks]),
+        rows < sizes[:, None],
+        np.concatenate([block.points for block in blocks]),
+    )
     return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
 
@@ -51,7 +56,8 @@ class Network(nn.Module):
 
     def with_penalty(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the outputs, and the loss that keeps the transformation of features near a rotation."""
-        x = self.local(batch.inputs @ self.input_transform(batch.inputs))
+        x = torch.cat([batch.places, batch.features], dim=2)
+        x = self.local(x @ self.input_transform(x))
         matrices = self.feature_transform(x)
         x = x @ matrices
         x = self.head(x, self.from_summary(self.summarise(x)))

@@ -32,10 +32,15 @@ class PyramidInputs(Inputs):
 
     @property
     def feature_counts(self) -> list[int]:
+        first = self.own_columns.stop + PATCH_COLUMNS * ("patches" in self.geometry)
+        return [first] + [self.own_columns.start] * (self.depth - 1)
+
+    @property
+    def own_columns(self) -> slice:
+        """Where the first floor has the point features: after the geometry that every floor has."""
         widths = {"shape": SHAPE_COLUMNS, "columns": STANDING_COLUMNS}
-        each = FAMILY_COLUMNS + sum(widths[name] for name in widths if name in self.geometry)
-        first = each + len(self.kinds) + PATCH_COLUMNS * ("patches" in self.geometry)
-        return [first] + [each] * (self.depth - 1)
+        start = FAMILY_COLUMNS + sum(widths[name] for name in widths if name in self.geometry)
+        return slice(start, start + len(self.kinds))
 
     def for_training(
         self, scan: Scan, rows: np.ndarray, rng: np.random.Generator

@@ -1,6 +1,6 @@
 """A committee of pyramid networks and an entangled forest, behind the model contract."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,15 @@ from torch import Tensor, nn
 from midrib.evaluation.calibration import best_temperature
 from midrib.evaluation.metrics import confusion_matrix, mean_iou
 from midrib.kernels.threads import thread_count, thread_map
-from midrib.models.block_network import BlockNetwork
+from midrib.models.block_network import BlockNetwork, Probe
 from midrib.models.blocks import BlockSampler, boxes_with_margins, validation_blocks
 from midrib.models.contract import Checkpoint, Example, History, Scan, Task
+from midrib.models.devices import torch_threads
 from midrib.models.forest.model import EntangledForest
 from midrib.models.pyramid.batch import PyramidInputs, joined_floors
-from midrib.models.pyramid.network import Network
+from midrib.models.pyramid.network import Floor, Network
 from midrib.models.settings import PyramidSettings, TrainingSettings
-from midrib.models.trainer import torch_threads
+from midrib.models.trainer import Loss
 from midrib.progress import track
 
 _BOX_POINTS = 80_000  # The tensors of larger boxes would each be fresh pages.
@@ -63,7 +64,7 @@ class Pyramid(BlockNetwork):
             self.forest.fit(train_examples, [], class_weights)
         sampler = BlockSampler(list(map(_flattened, train_examples)), self.block_points)
 
-        def draw_loss(member: nn.Module, rng: np.random.Generator) -> Tensor:
+        def draw_loss(member: nn.Module, rng: np.random.Generator) -> Loss:
             blocks, labels = [], []
             for _ in range(self.training.batch_size):
                 share = 1 - _MOST_THINNING * max(0, rng.uniform(-1, 1))
@@ -71,9 +72,14 @@ class Pyramid(BlockNetwork):
                 rows, floors = self.inputs.for_training(train_examples[index].scan, rows, rng)
                 blocks.append(floors)
                 labels.append(train_examples[index].labels[rows])
-            logits, truth = member(joined_floors(blocks), rng), np.concatenate(labels)
-            # The root, because the sampler and the overlap both favour rare classes too.
-            return self._class_loss(logits, truth, np.sqrt(class_weights)) + overlap_loss(logits, truth)
+            batch, truth = joined_floors(blocks), np.concatenate(labels)
+
+            def loss() -> Tensor:
+                logits = member(batch, rng)
+                # The root, because the sampler and the overlap both favour rare classes too.
+                return self._class_loss(logits, truth, np.sqrt(class_weights)) + overlap_loss(logits, truth)
+
+            return loss
 
         truth, scores = self._validation(val_examples)
 
@@ -93,6 +99,15 @@ class Pyramid(BlockNetwork):
                 scores[rows[is_inside]] += of_networks[is_inside]
         return torch.from_numpy(scores[wanted].T / self.temperature).softmax(dim=0).numpy().T
 
+    def probes(self, examples: list[Example], count: int) -> Iterator[Probe]:
+        """The forest has no gradient, and neither have the patches."""
+        sampler = BlockSampler(list(map(_flattened, examples)), self.block_points)
+        rng = np.random.default_rng(0)
+        for index, rows in (sampler.draw(rng) for _ in range(count)):
+            order, floors = self.inputs.for_labelling(examples[index].scan, rows, 0)
+            features = torch.from_numpy(floors[0].features[:, self.inputs.own_columns])
+            yield Probe(features, partial(self._probabilities, floors), examples[index].labels[rows[order]])
+
     def save(self) -> dict[str, np.ndarray]:
         trees = self.forest.save() if self.forest else {}
         return super().save() | trees | {"temperature": np.array([self.temperature])}
@@ -102,6 +117,13 @@ class Pyramid(BlockNetwork):
         self.temperature = arrays["temperature"].item()
         if self.forest:
             self.forest.load(arrays)
+
+    def _probabilities(self, floors: list[Floor], features: Tensor) -> Tensor:
+        first = torch.tensor(floors[0].features)
+        first[:, self.inputs.own_columns] = features
+        return torch.stack(
+            [member(floors, first=first).softmax(dim=1) for member in self.network.eval()]
+        ).mean(dim=0)
 
     def _validation(self, examples: list[Example]) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
         """Return the labels of some fixed blocks, and a function that gives their scores as they are now."""

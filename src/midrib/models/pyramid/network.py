@@ -38,13 +38,20 @@ class Network(nn.Module):
         self.decoders = nn.ModuleList(map(_Decoder, range(len(widths)), widths[1:], widths))
         self.classify = nn.Sequential(_Norm(widths[0]), nn.Linear(widths[0], classes))
 
-    def forward(self, floors: list[Floor], rng: np.random.Generator | None = None) -> Tensor:
-        """Return a row of logits for every point of the first floor. Gradients need an `rng`."""
-        encoded: list[Tensor] = []
-        for encoder, floor, finer in zip(self.encoders, floors, [None, *floors], strict=False):
-            encoded.append(
-                encoder(floor, GroupMaximum.apply(encoded[-1], finer.parents) if finer else None, rng)
+    def forward(
+        self, floors: list[Floor], rng: np.random.Generator | None = None, first: Tensor | None = None
+    ) -> Tensor:
+        """Return a row of logits for every point of the first floor, for whose features `first` may stand in.
+
+        With an `rng`, points skip steps at random.
+        """
+        x = torch.from_numpy(floors[0].features) if first is None else first
+        encoded = [self.encoders[0](floors[0], x, rng)]
+        for encoder, floor, finer in zip(self.encoders[1:].children(), floors[1:], floors, strict=False):
+            x = torch.cat(
+                [GroupMaximum.apply(encoded[-1], finer.parents), torch.from_numpy(floor.features)], dim=1
             )
+            encoded.append(encoder(floor, x, rng))
         x = encoded.pop()
         for decoder, floor in reversed([*zip(self.decoders, floors, strict=False)]):
             x = decoder(floor, x, encoded.pop(), rng)
@@ -58,9 +65,8 @@ class _Encoder(nn.Module):
         self.mixers = nn.ModuleList(_Mixer(width, _EXPANSIONS[level]) for _ in range(_MIXERS[level]))
         self.columns = _ColumnMixer(width) if pools_columns else None
 
-    def forward(self, floor: Floor, from_finer: Tensor | None, rng: np.random.Generator | None) -> Tensor:
-        x = torch.from_numpy(floor.features)
-        x = self.norm(self.embed(x if from_finer is None else torch.cat([from_finer, x], dim=1))).relu_()
+    def forward(self, floor: Floor, x: Tensor, rng: np.random.Generator | None) -> Tensor:
+        x = self.norm(self.embed(x)).relu_()
         for mixer in self.mixers:
             x = mixer(floor, x, rng)
         return self.columns(floor, x) if self.columns else x
@@ -94,7 +100,7 @@ class _Mixer(nn.Module):
         others = NeighbourMaximum.apply(self.message(own), self.from_edges, floor.neighbours, floor.edges)
         hidden = self.from_own(own).addmm_(others, self.from_others.weight.T).relu_()
         if rng is None:
-            return x.addmm_(hidden, self.change.T)
+            return (x.clone() if x.requires_grad else x).addmm_(hidden, self.change.T)
         # Not torch's own generator, which the members share as they train side by side.
         is_kept = torch.from_numpy(rng.random((len(x), 1)) > _SKIPPED_SHARE)
         return torch.addmm(x, hidden * (is_kept / (1 - _SKIPPED_SHARE)), self.change.T)

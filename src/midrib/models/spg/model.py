@@ -1,19 +1,22 @@
 """Superpoint Graph behind the model contract."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from midrib.evaluation.metrics import confusion_matrix, mean_iou
-from midrib.models.block_network import BlockNetwork
+from midrib.models.block_network import BlockNetwork, Probe
 from midrib.models.blocks import BlockSampler, covering_blocks, shuffled_by
 from midrib.models.contract import Checkpoint, Example, History, Scan, Task
 from midrib.models.inputs import Inputs
 from midrib.models.settings import SpgSettings, TrainingSettings
 from midrib.models.spg.batch import SUMMARIES, Batcher, Superpoints
-from midrib.models.spg.network import Committee, Network
+from midrib.models.spg.network import Batch, Committee, Network
+from midrib.models.trainer import Loss
 from midrib.partition.regions import label_histograms
 from midrib.progress import track
 
@@ -45,18 +48,12 @@ class SuperpointGraph(BlockNetwork):
         class_weights: np.ndarray,
         checkpoint: Checkpoint | None = None,
     ) -> History:
-        clouds, held_out = (
-            [Superpoints(scan, shuffled_by(np.arange(len(labels)))) for scan, labels, _ in examples]
-            for examples in (train_examples, val_examples)
-        )
+        clouds, held_out = _superpoints(train_examples), _superpoints(val_examples)
         self.inputs.fit([cloud.scan for cloud in clouds])
         self.batcher.fit([cloud.graph for cloud in clouds])
-        by_part = [
-            self._by_part(cloud, labels) for cloud, (_, labels, _) in zip(clouds, train_examples, strict=True)
-        ]
-        sampler = BlockSampler(by_part, self.block_parts)
+        sampler = BlockSampler(list(map(self._by_part, clouds, train_examples)), self.block_parts)
 
-        def draw_loss(rng: np.random.Generator) -> Tensor:
+        def draw_loss(rng: np.random.Generator) -> Loss:
             """Each label is that of a random point, so a mixed part learns its mixture."""
             blocks, picks, labels, start = [], [], [], 0
             for index, parts in (sampler.draw(rng) for _ in range(self.training.batch_size)):
@@ -69,7 +66,8 @@ class SuperpointGraph(BlockNetwork):
                 labels.append(train_examples[index].labels[rows[:, 0]])
                 start += len(parts)
             batch = self.batcher.batch(blocks, self.device, np.concatenate(picks), rng)
-            return self._class_loss(self.network(batch), np.concatenate(labels * self.members), class_weights)
+            truth = np.concatenate(labels * self.members)
+            return lambda: self._class_loss(self.network(batch), truth, class_weights)
 
         def validate() -> float:
             confusion = np.zeros((self.classes, self.classes), np.int64)
@@ -84,6 +82,14 @@ class SuperpointGraph(BlockNetwork):
         cloud = Superpoints(scan, shuffled_by(ids))
         return self._label(cloud, wanted, self.views)[cloud.graph.parts[wanted]]
 
+    def probes(self, examples: list[Example], count: int) -> Iterator[Probe]:
+        clouds, rng = _superpoints(examples), np.random.default_rng(0)
+        sampler = BlockSampler(list(map(self._by_part, clouds, examples)), self.block_parts)
+        for index, parts in (sampler.draw(rng) for _ in range(count)):
+            batch = self.batcher.batch([(clouds[index], parts)], self.device)
+            labels = sampler.examples[index].labels[parts]
+            yield Probe(batch.points[..., 3:], partial(self._probabilities, batch), labels)
+
     def save(self) -> dict[str, np.ndarray]:
         return super().save() | {"edges.scale": self.batcher.edge_scale}
 
@@ -91,9 +97,13 @@ class SuperpointGraph(BlockNetwork):
         super().load(arrays)
         self.batcher.edge_scale = arrays["edges.scale"].reshape(self.batcher.edge_scale.shape)
 
-    def _by_part(self, cloud: Superpoints, labels: np.ndarray) -> Example:
+    def _probabilities(self, batch: Batch, features: Tensor) -> Tensor:
+        points = torch.cat([batch.points[..., :3], features], dim=2)
+        return self.network.eval()(batch._replace(points=points)).softmax(dim=1)
+
+    def _by_part(self, cloud: Superpoints, example: Example) -> Example:
         """Return the parts as points with their commonest labels, to draw blocks of them."""
-        counts = label_histograms(cloud.graph.parts, labels, self.classes)
+        counts = label_histograms(cloud.graph.parts, example.labels, self.classes)
         return Example(Scan(cloud.centroids, counts), np.where(counts.any(axis=1), counts.argmax(axis=1), -1))
 
     def _label(self, cloud: Superpoints, wanted: np.ndarray, views: int) -> np.ndarray:
@@ -104,3 +114,7 @@ class SuperpointGraph(BlockNetwork):
         batchers = [partial(self.batcher.batch, device=self.device, view=view) for view in range(views)]
         results = chain.from_iterable(self._run(blocks, batch_of, 1) for batch_of in batchers)
         return self._blended(track(results, "Labelling", views * len(blocks)), len(is_wanted))
+
+
+def _superpoints(examples: list[Example]) -> list[Superpoints]:
+    return [Superpoints(scan, shuffled_by(np.arange(len(labels)))) for scan, labels, _ in examples]
