@@ -1,5 +1,6 @@
 """The base of every group of settings, and reading them from YAML with errors that name the key."""
 
+import reprlib
 from collections.abc import Hashable
 from difflib import get_close_matches
 from functools import reduce
@@ -13,7 +14,12 @@ from midrib.errors import MidribError
 
 Length = Annotated[float, Field(ge=0)] | Literal["auto"]
 Positive = Annotated[float, Field(gt=0)] | Literal["auto"]
-Count = Annotated[int, Field(gt=0)] | Literal["auto"]
+Count = Annotated[int, Field(gt=0, lt=2**31)] | Literal["auto"]
+# Far beyond any use, but a slip or a damaged file would otherwise run for ever or fill the memory.
+MOST_REPEATS, MOST_NEIGHBOURS, MOST_WIDTH = 256, 16_384, 32
+Repeats = Annotated[int, Field(gt=0, le=MOST_REPEATS)] | Literal["auto"]
+Neighbours = Annotated[int, Field(gt=0, le=MOST_NEIGHBOURS)] | Literal["auto"]
+Width = Annotated[float, Field(gt=0, le=MOST_WIDTH)] | Literal["auto"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -52,7 +58,7 @@ def parse(kind: type[SomeSettings], values: dict[str, Any], origin: object) -> S
         if error["type"] == "missing":
             message = "is required; add it"
         elif error["type"] != "value_error":
-            message += f", not {error['input']!r}"
+            message += f", not {reprlib.repr(error['input'])}"
         raise MidribError(": ".join(filter(None, [str(origin), key, message]))) from None
 
 
@@ -66,6 +72,8 @@ def parse_yaml(text: str | bytes, origin: object) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise MidribError(f"{origin}: line {line}: {error.problem}; correct the YAML there") from None
+    except RecursionError:
+        raise MidribError(f"{origin}: is nested too deeply; look for stray brackets") from None
     except yaml.YAMLError:
         raise MidribError(f"{origin}: is not UTF-8 text; save it as that") from None
     if not isinstance(values, dict):

@@ -95,6 +95,12 @@ def test_bad_model_files_are_named(model, tmp_path):
     with pytest.raises(midrib.MidribError, match="not a whole Midrib model"):
         midrib.load_model(path)
 
+    model.save(path)
+    stored = path.read_bytes()
+    path.write_bytes(stored[:-5000] + bytes([stored[-5000] ^ 1]) + stored[-4999:])
+    with pytest.raises(midrib.MidribError, match="not a whole Midrib model"):
+        midrib.load_model(path)
+
     save_file(model.model.save(), path, {"midrib": json.dumps(header | {"format": 99})})
     with pytest.raises(midrib.MidribError, match="has format 99"):
         midrib.load_model(path)

@@ -118,6 +118,8 @@ def test_a_folders_own_description_comes_first_and_only_clouds_are_found(tmp_pat
         ("{train: ['*.laz'], test: [b.laz]}", "b.laz: is in both train and test"),
         ("{train: [a.laz, gone.laz], test: [b.laz]}", "gone.laz: not found"),
         ("{test: [a.laz]}", "no train clouds"),
+        ("{train: ['**.laz']}", "should be a pattern within"),
+        ("{train: [.]}", "should be a pattern within"),
         ("{train: [/a.laz]}", "splits.train: '/a.laz' should be a pattern within"),
     ],
 )

@@ -38,7 +38,7 @@ def loaded(kind, text, tmp_path, encoding="utf-8"):
         (Description, "scene: indoor", "classes: is required"),
         (Description, "classes: {a: [1], b: [2, 1]}", "code 1 is in both a and b"),
         (Description, "classes: {a: [1], all: [2]}", "'all' names the last row"),
-        (Description, "classes: {a: [1], b: []}", "classes.b: has no codes"),
+        (Description, "classes: {a: [1], b: []}", "classes: b: has no codes"),
         (Description, "classes: {a: [1], b: [two]}", "classes.b: should be a valid integer"),
         (Description, CLASSES + "weights: {bus: 2}", "weights: 'bus' is not a class"),
         (Description, CLASSES + "units: furlong", "units: should be one of m, cm"),

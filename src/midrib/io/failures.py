@@ -34,7 +34,7 @@ def _blaming(path: Path, cause: str, remedy: str) -> Iterator[None]:
     except (KeyboardInterrupt, SystemExit, GeneratorExit, FileError):
         raise
     except BaseException as error:  # A panic in a Rust decoder is not an Exception.
-        raise FileError(f"{path}: {_one_line(_explain(error, cause, remedy))}") from error
+        raise FileError(f"{path}: {_explain(error, cause, remedy)}") from error
 
 
 def _explain(error: BaseException, cause: str, remedy: str) -> str:
@@ -48,7 +48,3 @@ def _explain(error: BaseException, cause: str, remedy: str) -> str:
         case OSError(strerror=str(reason)):
             return f"{reason}; check the path, its permissions and the disk"
     return f"{cause} ({str(error)[:160] or type(error).__name__}); {remedy}"
-
-
-def _one_line(message: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in message)

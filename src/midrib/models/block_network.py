@@ -65,8 +65,8 @@ class BlockNetwork(ABC):
         return weights | {"inputs.mean": self.inputs.mean, "inputs.deviation": self.inputs.deviation}
 
     def load(self, arrays: dict[str, np.ndarray]) -> None:
-        self.inputs.mean = arrays["inputs.mean"].reshape(self.inputs.mean.shape)
-        self.inputs.deviation = arrays["inputs.deviation"].reshape(self.inputs.deviation.shape)
+        self.inputs.mean = arrays["inputs.mean"].astype("f4").reshape(self.inputs.mean.shape)
+        self.inputs.deviation = arrays["inputs.deviation"].astype("f4").reshape(self.inputs.deviation.shape)
         self.network.load_state_dict({name: torch.tensor(arrays[name]) for name in self.network.state_dict()})
 
     def _train(

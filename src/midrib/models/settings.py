@@ -6,13 +6,13 @@ from pydantic import Field
 
 from midrib.features.points import FEATURES, SHAPE
 from midrib.models.pointnet2.architecture import Grouping
-from midrib.settings import Count, Positive, Settings, Share
+from midrib.settings import MOST_REPEATS, Count, Neighbours, Positive, Repeats, Settings, Share, Width
 
 
 class PointSettings(Settings):
     features: list[str] = Field(default=["colour", "height"], min_length=1)
     """What the network is told about each point."""
-    width: Positive = "auto"
+    width: Width = "auto"
     """The size of every layer, relative to the published network."""
     block_points: Count = "auto"
     """Points that the network sees at once."""
@@ -27,7 +27,7 @@ class GroupedSettings(PointSettings):
     """How each level of PointNet++ gathers points."""
     radius: Positive = "auto"
     """The first level's ball, in metres; each further level doubles it."""
-    neighbours: Count = "auto"
+    neighbours: Neighbours = "auto"
     """Points taken from each ball."""
 
 
@@ -38,7 +38,7 @@ class PointNet2Settings(GroupedSettings):
 
 
 class CrfSettings(Settings):
-    steps: int = Field(default=5, ge=0)
+    steps: int = Field(default=5, ge=0, le=MOST_REPEATS)
     """Rounds of mean-field inference; 0 leaves the CRF out."""
     distance: float = Field(default=4, gt=0)
     """The kernels' standard deviation, in point spacings."""
@@ -55,7 +55,7 @@ class CrfSettings(Settings):
 class Jsis3dSettings(GroupedSettings):
     name: Literal["jsis3d"]
     backbone: Literal["pointnet", "pointnet2"] = "pointnet"
-    embedding: int = Field(default=32, ge=3)
+    embedding: int = Field(default=32, ge=3, le=4096)
     """The dimensions in which objects are told apart."""
     bandwidth: float = Field(default=1.2, gt=0)
     """That of mean shift, among embeddings."""
@@ -66,17 +66,17 @@ class SpgSettings(Settings):
     name: Literal["spg"]
     features: list[str] = Field(default=["sensors", "height", "shape"], min_length=1)
     """What the embedding is told about each point."""
-    part_points: Count = "auto"
+    part_points: Neighbours = "auto"
     """Points sampled from each superpoint."""
-    members: Count = "auto"
+    members: Repeats = "auto"
     """Networks that are trained side by side, and averaged."""
-    views: Count = "auto"
+    views: Repeats = "auto"
     """Samplings, each turned another way, that labelling averages."""
-    width: Positive = "auto"
+    width: Width = "auto"
     """The size of the hidden layers, relative to the published network."""
     transformer: bool | Literal["auto"] = "auto"
     """Learn to turn and stretch each superpoint in x and y before it is embedded."""
-    iterations: Annotated[int, Field(ge=0)] | Literal["auto"] = "auto"
+    iterations: Annotated[int, Field(ge=0, le=MOST_REPEATS)] | Literal["auto"] = "auto"
     """Rounds of messages along the superedges."""
     filters: Literal["vector", "matrix"] = "vector"
     """What a superedge multiplies its message by."""
@@ -119,15 +119,15 @@ class PyramidSettings(Settings):
     """What they are told about the pyramid."""
     levels: int = Field(default=5, ge=1, le=6)
     """Resolutions, each half as fine as the last."""
-    width: Positive = "auto"
+    width: Width = "auto"
     """A factor on the size of every layer."""
     block_points: Count = "auto"
     """Points in a training block."""
     least_scale: Annotated[float, Field(gt=0, le=1)] | Literal["auto"] = "auto"
     """How far training blocks are shrunk, which stands in for a denser scan."""
-    members: Count = "auto"
+    members: Repeats = "auto"
     """Networks that are trained side by side, and averaged."""
-    views: Count = "auto"
+    views: Repeats = "auto"
     """Pyramids, each turned another way, that the members share out when labelling."""
     forest: bool | Literal["auto"] = "auto"
     """Let an entangled forest vote too."""

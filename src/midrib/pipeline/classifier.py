@@ -21,7 +21,7 @@ from midrib.pipeline.levelling import levelling_turn
 from midrib.pipeline.model_file import Card, damaged, read_model, write_model
 from midrib.pipeline.options import Prediction
 from midrib.pipeline.scans import scan_of, task_of
-from midrib.pipeline.stages import channels_for, reach_of, walk
+from midrib.pipeline.stages import channels_for, check_resolved, reach_of, walk
 from midrib.pipeline.suitability import Seen, mismatches
 from midrib.pipeline.tiles import Tiles
 from midrib.settings import parse
@@ -141,10 +141,16 @@ class Classifier:
         xyz = points["xyz"][rows[wanted]]
         if isinstance(self.model, InstanceModel):
             probabilities, instances = self.model.predict_instances(scan, wanted, ids)
-            provisional = stitcher.add(instances, likeliest(probabilities), ids, wanted)
+            provisional = stitcher.add(instances, likeliest(_finite(probabilities)), ids, wanted)
             return {"xyz": xyz, "probabilities": probabilities[wanted], INSTANCE: provisional}
         probabilities = self.model.predict_proba(scan, wanted[sites.owners], ids[sites.owners])
-        return {"xyz": xyz, "probabilities": sites.carried_back(probabilities, wanted)}
+        return {"xyz": xyz, "probabilities": sites.carried_back(_finite(probabilities), wanted)}
+
+
+def _finite(probabilities: np.ndarray) -> np.ndarray:
+    if not np.isfinite(probabilities.sum()):
+        raise MidribError("the model gives no probabilities, so its file is damaged; copy or train it again")
+    return probabilities
 
 
 def likeliest(probabilities: np.ndarray) -> np.ndarray:
@@ -158,6 +164,7 @@ def load_model(path: str | Path) -> Classifier:
     try:
         classifier = Classifier.untrained(card)
         classifier.model.load(arrays)
+        check_resolved(card.recipe)
     except (KeyError, RuntimeError, ValueError):
         raise damaged(path) from None
     return classifier

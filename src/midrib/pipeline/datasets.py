@@ -98,9 +98,10 @@ def _simulated_sources(simulation: Simulation, folder: Path) -> dict[Split, list
 def _matches(folder: Path, split: Split, description: Description) -> list[Path]:
     found: set[Path] = set()
     for pattern in getattr(description.splits, split):
-        if not pattern or Path(pattern).is_absolute():
+        parts = Path(pattern).parts
+        if not parts or Path(pattern).is_absolute() or any("**" in part and part != "**" for part in parts):
             raise MidribError(
-                f"splits.{split}: '{pattern}' should be a pattern within {folder}, such as {split}/*"
+                f"splits.{split}: '{pattern}' should be a pattern within {folder}, such as {split}/**/*.laz"
             )
         matches = set(folder.glob(pattern))
         # A plain name must exist. A broken link is found too, and reported below.

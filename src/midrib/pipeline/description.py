@@ -1,9 +1,17 @@
 """What `dataset.yaml` says about a dataset."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from midrib.cloud import Scene
 from midrib.settings import Settings
@@ -12,6 +20,23 @@ Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = "train", "val", "test"
 
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us_ft": 1200 / 3937}
+
+
+def _check_classes(classes: dict[str, list[int]]) -> dict[str, list[int]]:
+    owners: dict[int, str] = {}
+    for name, codes in classes.items():
+        if name == "all":
+            raise ValueError("'all' names the last row of metrics.csv; call the class otherwise")
+        if not codes:
+            raise ValueError(f"{name}: has no codes; give it one or remove it")
+        for code in codes:
+            if owners.setdefault(code, name) != name:
+                raise ValueError(f"code {code} is in both {owners[code]} and {name}; keep one")
+    return classes
+
+
+Code = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+Classes = Annotated[dict[str, list[Code]], Field(min_length=2), AfterValidator(_check_classes)]
 
 
 class Frame(Settings):
@@ -63,7 +88,7 @@ class Simulation(Settings):
 class Description(Reading):
     scene: Scene = "outdoor"
     """Decides how normals are oriented and how the ground is found."""
-    classes: dict[str, list[int]] = Field(min_length=2)
+    classes: Classes
     """Each class's name and the file codes merged into it. The first is written back; others are ignored."""
     weights: dict[str, PositiveFloat] = Field(default={})
     """Factors on some classes' training weights."""
@@ -84,16 +109,7 @@ class Description(Reading):
         return {name: codes if isinstance(codes, list) else [codes] for name, codes in classes.items()}
 
     @model_validator(mode="after")
-    def _check_classes(self) -> Self:
-        owners: dict[int, str] = {}
-        for name, codes in self.classes.items():
-            if name == "all":
-                raise ValueError("classes: 'all' names the last row of metrics.csv; call the class otherwise")
-            if not codes:
-                raise ValueError(f"classes.{name}: has no codes; give it one or remove it")
-            for code in codes:
-                if owners.setdefault(code, name) != name:
-                    raise ValueError(f"classes: code {code} is in both {owners[code]} and {name}; keep one")
+    def _check_weights(self) -> Self:
         for name in self.weights.keys() - self.classes.keys():
             raise ValueError(f"weights: '{name}' is not a class; choose from {', '.join(self.classes)}")
         return self

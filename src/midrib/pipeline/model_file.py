@@ -1,16 +1,16 @@
 """The model file: safetensors, with a card in its metadata. Reading it runs no code."""
 
 import json
+import zlib
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from midrib.errors import MidribError
 from midrib.files import atomic
-from midrib.pipeline.description import Frame
+from midrib.pipeline.description import Classes, Frame
 from midrib.pipeline.recipe import ResolvedRecipe
 from midrib.pipeline.suitability import Seen
 from midrib.settings import Settings, parse
@@ -22,7 +22,7 @@ class Card(Settings):
     """All that a model file holds besides arrays. Format 1 had only the first three."""
 
     recipe: ResolvedRecipe
-    classes: dict[str, list[int]] = Field(min_length=2)
+    classes: Classes
     frame: Frame
     label_field: str | None = None
     columns: list[str] | None = None
@@ -31,7 +31,8 @@ class Card(Settings):
 
 
 def write_model(card: Card, arrays: dict[str, np.ndarray], path: Path) -> None:
-    header = json.dumps({"format": FORMAT_VERSION, **card.model_dump(mode="json", exclude_unset=True)})
+    values = card.model_dump(mode="json", exclude_unset=True)
+    header = json.dumps({"format": FORMAT_VERSION, "checksum": _checksum(arrays), **values})
     with atomic(path) as draft:
         draft.write_bytes(save(arrays, {"midrib": header}))
 
@@ -50,8 +51,15 @@ def read_model(path: str | Path) -> tuple[Card, dict[str, np.ndarray]]:
         raise MidribError(
             f"{path}: has format {version}, and this Midrib reads up to {FORMAT_VERSION}; upgrade Midrib"
         )
+    if version >= 3 and header.pop("checksum", None) != _checksum(arrays):
+        raise damaged(path)
     return parse(Card, header, path), arrays
 
 
 def damaged(path: str | Path) -> MidribError:
     return MidribError(f"{path}: not a whole Midrib model; copy or train it again")
+
+
+def _checksum(arrays: dict[str, np.ndarray]) -> int:
+    """A changed weight would otherwise give wrong labels, and no sign of it."""
+    return zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))

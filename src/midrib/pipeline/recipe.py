@@ -15,7 +15,7 @@ from midrib.models.settings import (
     PyramidSettings,
     TrainingSettings,
 )
-from midrib.settings import Length, Positive, Settings, suggestion
+from midrib.settings import MOST_NEIGHBOURS, Length, Positive, Settings, suggestion
 
 Degrees = Annotated[float, Field(ge=0, le=180)]
 Budget = Literal["quick", "paper"]
@@ -33,7 +33,7 @@ class Crop(Settings):
 
 
 class Outliers(Settings):
-    k: int = Field(default=6, ge=2)
+    k: int = Field(default=6, ge=2, le=MOST_NEIGHBOURS)
     """Neighbours, the point itself included."""
     deviations: float = Field(default=3.0, ge=0)
     """How far above the cloud's mean a point's mean neighbour distance may be."""
@@ -60,7 +60,7 @@ class GroundSettings(Settings):
 
 
 class NormalSettings(Settings):
-    k: int = Field(default=16, ge=3)
+    k: int = Field(default=16, ge=3, le=MOST_NEIGHBOURS)
     """Points in each plane fit."""
     orientation: Literal["free_space", "spanning_tree", "file"] = "free_space"
     """How normals get their side; `file` takes the file's own normals as they are."""
@@ -76,14 +76,14 @@ class MedialSettings(Settings):
 
 
 class ShapeSettings(Settings):
-    k: int = Field(default=20, ge=3)
+    k: int = Field(default=20, ge=3, le=MOST_NEIGHBOURS)
     """Points in each neighbourhood, the point itself included."""
 
 
 class SheetSettings(Settings):
     method: Literal["combined", "bisector", "separation", "overlap"] = "combined"
     """What neighbouring balls of one sheet must have in common."""
-    k: int = Field(default=10, ge=1)
+    k: int = Field(default=10, ge=1, le=MOST_NEIGHBOURS)
     """Neighbours of each ball, by their centres."""
     bisector_deg: Degrees = 20.0
     separation_deg: Degrees = 20.0
@@ -102,7 +102,7 @@ class PartitionSettings(Settings):
     """What should be nearly constant within a part."""
     weights: dict[str, NonNegativeFloat] = Field(default={"height": 2, "sensors": 0.5})
     """Factors on some of those features."""
-    k: int = Field(default=10, ge=1)
+    k: int = Field(default=10, ge=1, le=MOST_NEIGHBOURS)
     """Neighbours that each point is linked to."""
     position_weight: float = Field(default=0.02, ge=0)
     """The weight of a shift by one point spacing, which keeps parts from sprawling."""

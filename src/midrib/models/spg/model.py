@@ -95,7 +95,7 @@ class SuperpointGraph(BlockNetwork):
 
     def load(self, arrays: dict[str, np.ndarray]) -> None:
         super().load(arrays)
-        self.batcher.edge_scale = arrays["edges.scale"].reshape(self.batcher.edge_scale.shape)
+        self.batcher.edge_scale = arrays["edges.scale"].astype("f4").reshape(self.batcher.edge_scale.shape)
 
     def _probabilities(self, batch: Batch, features: Tensor) -> Tensor:
         points = torch.cat([batch.points[..., :3], features], dim=2)

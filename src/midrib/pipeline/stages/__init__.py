@@ -115,6 +115,15 @@ def channels_for(recipe: ResolvedRecipe) -> list[str]:
     return list(dict.fromkeys(channels + ["normal"] * from_file))
 
 
+def check_resolved(recipe: ResolvedRecipe) -> None:
+    """Raise a ValueError or a KeyError if the model's stages would meet an `auto` or a group of features."""
+    used = {stage: STAGES[stage].settings(recipe) for stage in stages_for(recipe)}
+    if recipe.partition.method != "cut_pursuit":
+        used.pop("partition", None)  # which then has no use for a strength
+    if any("auto" in settings.values() for settings in used.values()):
+        raise ValueError("a setting is not resolved")
+
+
 def reach_of(recipe: ResolvedRecipe) -> float:
     return max(STAGES[stage].reach(recipe) for stage in stages_for(recipe))
 
