@@ -1,10 +1,6 @@
 """`midrib predict`, from LAZ to LAZ, on clouds of 1, 10 and 100 million points tiled from real scans."""
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from math import ceil, sqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,10 +8,9 @@ from tempfile import TemporaryDirectory
 import laspy
 import numpy as np
 from harness import training_million, yardstick
+from timings import OPEN_POINT_CLASS_Y, of_command
 
 import midrib
-
-OPEN_POINT_CLASS_Y = 24  # for a million points, measured once beside Y
 
 
 def write_tiled(scan: Path, points: int, path: Path) -> None:
@@ -32,12 +27,10 @@ def write_tiled(scan: Path, points: int, path: Path) -> None:
 
 def predict(model: Path, source: Path, copy: Path, *options: str) -> tuple[float, float]:
     """Return the seconds and the peak gigabytes of the whole command."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "midrib", "predict", model, source, "-o", copy, "--quiet", *options]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        sys.exit(status)
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    timing = of_command(
+        "predict", "midrib", ["predict", model.absolute(), source, "-o", copy, *options], copy.parent
+    )
+    return timing.cold, timing.peak_gb
 
 
 def print_agreement(model: Path, scan: Path, points: int, folder: Path) -> None:

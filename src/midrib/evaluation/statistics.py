@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import ttest_ind
 
 CONFIDENCE_LEVEL = 0.95
 
@@ -43,6 +42,8 @@ def difference(values: Sequence[float], baseline: Sequence[float]) -> Difference
         return Difference(mean)
     if not np.ptp(values) and not np.ptp(baseline):
         return Difference(mean, mean, mean)
+    from scipy.stats import ttest_ind  # slow to import, and an experiment's report has no use for it
+
     with warnings.catch_warnings(action="ignore"):  # scipy suspects rounding when one side does not vary
         low, high = ttest_ind(values, baseline, equal_var=False).confidence_interval(CONFIDENCE_LEVEL)
     return Difference(mean, float(low), float(high))

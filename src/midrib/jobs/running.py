@@ -24,6 +24,9 @@ def job(snakemake: Any) -> Iterator[None]:
     except MidribError as error:
         log.error("%s", error)
         sys.exit(1)
+    except OSError as error:
+        log.error("%s; check the disk and its permissions, and run the same command again", error)
+        sys.exit(1)
     except Exception:
         log.exception("the job failed; its account is in %s", snakemake.log[0])
         sys.exit(1)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -29,10 +29,9 @@ def save_checkpoint(
         groups |= {names[weight]: moments for weight, moments in optimiser.state.items()}
     tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
     numbers = json.dumps([progress.step, progress.losses, progress.history])
+    metadata = {"stamp": checkpoint.stamp, "progress": numbers, "seconds": str(progress.seconds)}
     with atomic(checkpoint.path) as draft:
-        save_file(
-            tensors, draft, {"stamp": checkpoint.stamp, "progress": numbers, "seconds": str(progress.seconds)}
-        )
+        draft.write_bytes(save(tensors, metadata))
 
 
 def restore_checkpoint(checkpoint: Checkpoint, network: nn.Module, optimisers: list[Optimizer]) -> Progress:
