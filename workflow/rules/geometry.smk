@@ -74,5 +74,5 @@ rule publish_partition:
     localrule: True
     conda:
         ENVIRONMENT
-    shell:
-        "cp {input:q} {output:q} 2> {log:q}"
+    script:
+        "../../scripts/copy_file.py"

@@ -26,17 +26,15 @@ def compare(job: dict[str, Any], folder: Path) -> None:
     write_study_page(folder / "report.html", folder.name, origin, comparison)
     write_rows(folder / "runs.csv", comparison.run_rows())
     write_rows(folder / "classes.csv", comparison.class_rows())
-    write_rows(folder / "summary.csv", comparison.summary_rows())
-    log.info("%s", study_summary(comparison.summary_rows()))
+    write_rows(folder / "summary.csv", rows := comparison.summary_rows())
+    log.info("%s", study_summary(rows))
 
 
 def _run(files: dict[str, str]) -> Run:
     folder = Path(files["score"])
     scores, instances = json.loads((folder / "scores.json").read_text()), folder / "instances.csv"
-    card, costs = (
-        Card(**scores["card"]),
-        {"train": json.loads(Path(files["cost"]).read_text()), "label": scores["cost"]},
-    )
+    card = Card(**scores["card"])
+    costs = {"train": json.loads(Path(files["cost"]).read_text()), "label": scores["cost"]}
     return Run(
         card,
         np.array(scores["confusion"]),

@@ -7,10 +7,8 @@ import torch
 
 from midrib.models.block_network import Probe
 
-STEPS = 16
 
-
-def integrated_gradients(probes: Iterable[Probe], classes: int, steps: int = STEPS) -> np.ndarray:
+def integrated_gradients(probes: Iterable[Probe], classes: int, steps: int = 16) -> np.ndarray:
     """Return, by class and column, the share that a column adds to a point's probability of its true class.
 
     A class's row sums to how much lower that probability is with all features at their mean.

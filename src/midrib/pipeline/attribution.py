@@ -14,7 +14,7 @@ from midrib.models.contract import Example, Model, Scan
 from midrib.pipeline.classifier import Classifier
 from midrib.pipeline.recipe import ResolvedRecipe
 
-REPEATS = 3
+_REPEATS = 3
 _BLOCKS = 16
 _MOST_POINTS = 300_000  # that are labelled for each shuffle
 
@@ -32,11 +32,9 @@ class Attribution(NamedTuple):
 
 def attributions(classifier: Classifier, examples: list[Example]) -> list[Attribution]:
     found = list(_by_permutation(classifier, examples))
-    return (
-        found
-        if classifier.card.recipe.model.name == "forest"
-        else [*found, *_by_gradients(classifier, examples)]
-    )
+    if classifier.card.recipe.model.name != "forest":
+        found += _by_gradients(classifier, examples)
+    return found
 
 
 def _by_permutation(classifier: Classifier, examples: list[Example]) -> Iterator[Attribution]:
@@ -47,7 +45,7 @@ def _by_permutation(classifier: Classifier, examples: list[Example]) -> Iterator
         for name in dict.fromkeys(names):
             log.info("Shuffling %s among the %s", name, carrier)
             columns, losses = np.flatnonzero(np.equal(names, name)), []
-            for rng in map(np.random.default_rng, range(REPEATS)):
+            for rng in map(np.random.default_rng, range(_REPEATS)):
                 shuffled = [
                     each._replace(scan=_shuffled(each.scan, carrier, columns, rng)) for each in scored
                 ]
