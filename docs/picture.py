@@ -11,10 +11,10 @@ from playwright.sync_api import sync_playwright
 LAYERS = {
     "colour": "A simulated town",
     "medial radius": "Its interior medial radii",
-    "prediction": "Its labels",
+    "prediction": "Its predicted labels",
 }
 
-figure = Figure(figsize=(12, 3.1), layout="constrained")
+figure = Figure(figsize=(12, 3.4), layout="constrained")
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(
         executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]

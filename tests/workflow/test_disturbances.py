@@ -99,11 +99,7 @@ def test_a_copy_that_does_not_fit_leaves_the_earlier_one(suffix, fresh, small_di
         f"results/out.{suffix}",
     )
     run = subprocess.run([*inside, *predict], capture_output=True, text=True)
-    assert (
-        run.returncode == 1
-        and "No space left" in run.stderr.splitlines()[-1]
-        and "Traceback" not in run.stderr
-    )
+    assert run.returncode == 1 and "the disk" in run.stderr.splitlines()[-1] and "Traceback" not in run.stderr
     assert (
         subprocess.check_output([*inside, "sh", "-c", "ls -A results; cat results/*"], text=True)
         == f"out.{suffix}\nearlier\n"

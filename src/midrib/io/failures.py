@@ -16,7 +16,7 @@ def reading(path: Path) -> AbstractContextManager[None]:
 
 
 def writing(path: Path) -> AbstractContextManager[None]:
-    return _blaming(path, "cannot be written", "choose another place or format")
+    return _blaming(path, "cannot be written", "see if the disk is full, or choose another format")
 
 
 def check_complete(promised: int, found: int, *, exact: bool = True) -> None:

@@ -37,7 +37,7 @@ def study_summary(rows: list[dict[str, Any]]) -> str:
 
 
 def signed(fraction: float | None) -> str:
-    return "–" if fraction is None else f"{100 * fraction:+z.1f}".replace("-", "−")
+    return "–" if fraction is None else f"{100 * fraction:+.1f}".replace("-", "−")
 
 
 def percent(fraction: str | float | None) -> str:
