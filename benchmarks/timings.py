@@ -21,12 +21,11 @@ _LONG_SECONDS = 15  # beyond which cold and warm hardly differ, and only the fir
 _PLAIN_READERS = {
     "las": "laspy.read",
     "laz": "laspy.read",
-    "ply": "plyfile.PlyData.read",
     "pcd": "pypcd4.PointCloud.from_path",
     "csv": "pyarrow.csv.read_csv",
     "parquet": "pyarrow.parquet.read_table",
 }
-SUFFIXES = *_PLAIN_READERS, "npy", "npz", "e57"
+SUFFIXES = *_PLAIN_READERS, "ply", "npy", "npz", "e57"
 
 
 class Timing(NamedTuple):

@@ -5,8 +5,8 @@ import midrib
 from midrib.jobs.source_hash import _imports
 
 PACKAGE = Path(midrib.__file__).parent
-FLOORS = """errors crs cloud files progress settings io kernels geometry medial partition instances features
-evaluation models simulate pipeline report jobs cli"""
+FLOORS = """errors exiting crs cloud files progress settings io kernels geometry medial partition instances
+features evaluation models simulate pipeline report jobs cli"""
 
 
 def test_each_part_imports_only_those_before_it():

@@ -22,28 +22,30 @@ REPAIRS = {code: None for code in (*range(1, 32), 127) if chr(code) not in "\t\n
 
 
 class TextScan(LoadedScan):
-    def __init__(self, text: str, columns: Sequence[str] | None, *, pts: bool) -> None:
-        self.layout, self.pts = detect(text), pts
+    def __init__(self, path: Path, columns: Sequence[str] | None) -> None:
+        text, self.pts = _text_of(path), path.suffix.lower() == ".pts"
+        self.layout, is_terminated = detect(text), text.endswith("\n")
         self.body = self._body(text)
+        del text  # Each copy of a large file costs seconds and gigabytes.
         table, self.counts = self._parse(as_text=False)
         self.kept = _filled_rows(table)
-        values = [to_numpy(column) for column in table.filter(self.kept).columns]
+        values = [to_numpy(column) for column in self._without_blanks(table).columns]
         named = len(columns or self.layout.header)
         while len(values) > named and table.column(len(values) - 1).null_count == len(table):
             values.pop()  # A separator at the end of each row.
         if not values and not self.layout.header and any(map(_is_prose, self.layout.preamble)):
             raise MidribError("there are no rows of numbers; export it as text with x, y and z on each line")
         check_complete(sum(self.counts), len(values[0]) if values else 0)
-        if values and not text.endswith("\n") and _ends_early(table.column(len(values) - 1), self.body):
+        if values and not is_terminated and _ends_early(table.column(len(values) - 1), self.body):
             raise MidribError("cut off: the last row lacks its last value; copy or export it again")
-        self.names = name_columns(values, self.layout.header, columns, pts=pts)
+        self.names = name_columns(values, self.layout.header, columns, pts=self.pts)
         values = values or [np.empty(0) for _ in self.names]
         self.fields = {name: each for name, each in zip(self.names, values, strict=True) if name != SKIP}
 
     def save_changed(self, changes: Fields, path: Path) -> None:
         """Keep each value as it was spelled, and add a header if there was none."""
         layout = self.layout
-        cells = self._parse(as_text=True)[0].filter(self.kept).columns[: len(self.names)]
+        cells = self._without_blanks(self._parse(as_text=True)[0]).columns[: len(self.names)]
         cells = cells or [pa.array([], pa.string()) for _ in self.names]
         added = [name for name in changes if name not in self.names]
         names, cells = self.names + added, cells + [None] * len(added)
@@ -57,6 +59,9 @@ class TextScan(LoadedScan):
         else:
             preamble.append(_header(names, layout.delimiter, path))
         write_rows(preamble, cells, layout.delimiter, path)
+
+    def _without_blanks(self, table: pa.Table) -> pa.Table:
+        return table if self.kept.all() else table.filter(self.kept)
 
     def _body(self, text: str) -> bytes:
         """Return the rows, with single spaces where any blank space separates values."""
@@ -112,11 +117,14 @@ class TextScan(LoadedScan):
 
 
 def load(path: Path, columns: Sequence[str] | None) -> TextScan:
+    return TextScan(path, columns)
+
+
+def _text_of(path: Path) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig").translate(REPAIRS)
     except UnicodeDecodeError as error:
         raise MidribError("this is not UTF-8 text; save it as UTF-8, or correct its suffix") from error
-    return TextScan(text.translate(REPAIRS), columns, pts=path.suffix.lower() == ".pts")
 
 
 def layout_of(path: Path) -> Layout:
@@ -141,13 +149,15 @@ def _is_prose(line: str) -> bool:
     return bool(bare(line)) and not bare(line).isdecimal() and not is_comment(line)
 
 
-def _filled_rows(table: pa.Table) -> pa.Array:
+def _filled_rows(table: pa.Table) -> np.ndarray:
     """Mark all rows but those that are nothing but separators."""
     filled = np.zeros(len(table), bool)
     for column in table.columns:
         present = pc.not_equal(column, "") if column.type == pa.string() else column.is_valid()
         filled |= present.to_numpy()
-    return pa.array(filled)
+        if filled.all():
+            break
+    return filled
 
 
 def _ends_early(last_column: pa.ChunkedArray, body: bytes) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from midrib.errors import ERROR_PREFIX, MidribError
+from midrib.exiting import exit_quickly
 from midrib.kernels.threads import limit_threads
 from midrib.progress import log_to
 
@@ -19,6 +20,7 @@ def job(snakemake: Any) -> Iterator[None]:
     handlers = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
     log = log_to(*handlers)
     limit_threads(snakemake.threads)
+    exit_quickly()
     try:
         yield
     except MidribError as error:
