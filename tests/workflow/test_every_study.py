@@ -88,6 +88,14 @@ def test_a_study_runs_and_all_its_variants_differ(name, scene, monkeypatch):
     assert ('id="published"' in (folder / "report.html").read_text()) == ("3dom" in study.published)
 
 
+def test_a_job_on_another_machine_finds_its_variant_from_the_key_alone(scene, monkeypatch):
+    plan = run_study("noise", scene, monkeypatch)[0]
+    noisiest = plan.resolved_study("noise")[-1][0]
+    for stage in "medial", "train", "score":
+        elsewhere = Plan("3dom", plan.config, BUNDLED)
+        assert elsewhere.recipe_with(stage, plan.folder(stage, noisiest).name).prepare.noise == 0.25
+
+
 def test_published_figures_stand_beside_ours(scene, monkeypatch):
     folder = run_study("medial_features", scene, monkeypatch)[1]
     rows = {row["variant"]: row for row in read_csv(folder / "summary.csv")}

@@ -46,6 +46,7 @@ rule instance_scores:
 
 rule evaluate:
     input:
+        ask(Plan.test_shards, kind="ingest"),  # first, so that their absence is noticed before any work
         unpack(ask(Plan.evaluate_inputs, "experiment")),
     output:
         metrics=report(
