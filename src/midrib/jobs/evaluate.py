@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from midrib.evaluation.calibration import CALIBRATION_COLUMNS, calibration_rows
-from midrib.evaluation.metrics import mean_iou, metrics_rows
+from midrib.evaluation.metrics import mean_iou
 from midrib.jobs.tally import tally
 from midrib.pipeline.model_file import read_model
 from midrib.report.pages import write_experiment_page
@@ -27,5 +27,5 @@ def evaluate(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
     counts = [[name, *row] for name, row in zip(names, found.confusion.tolist(), strict=True)]
     write_csv(folder / "confusion.csv", ["class", *names], counts)
     write_csv(folder / "calibration.csv", CALIBRATION_COLUMNS, calibration_rows(found.calibration))
-    write_rows(folder / "metrics.csv", metrics_rows(found.confusion, names))
+    write_rows(folder / "metrics.csv", run.metrics)
     log.info("mIoU %.1f on %s test points", 100 * mean_iou(found.confusion), f"{found.confusion.sum():,}")

@@ -13,7 +13,7 @@ from midrib.io import read_parts, write
 from midrib.io.fields import CONFIDENCE, INSTANCE
 from midrib.jobs.ingest import open_source
 from midrib.jobs.tables import table_writer
-from midrib.pipeline.classifier import Classifier, likeliest, load_model
+from midrib.pipeline.classifier import Classifier, likeliest
 from midrib.pipeline.columns import columns_of
 from midrib.pipeline.description import Reading
 from midrib.pipeline.labelling import write_predictions
@@ -22,9 +22,9 @@ from midrib.pipeline.options import Labelling, Prediction
 log = logging.getLogger(__name__)
 
 
-def predict(model_path: Path, job: dict[str, Any], copies: Path | None, indices: Path) -> None:
+def predict(model: Classifier, job: dict[str, Any], copies: Path | None, indices: Path) -> None:
     """Write any labelled copies of the test clouds for the user, and class indices for scoring."""
-    model, sources, reading = load_model(model_path), job["sources"], Reading(**job["reading"])
+    sources, reading = job["sources"], Reading(**job["reading"])
     indices.mkdir(parents=True, exist_ok=True)
     for number, (name, path) in enumerate(sources.items(), start=1):
         log.info("Labelling %s (%d/%d)", name, number, len(sources))

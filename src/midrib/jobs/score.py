@@ -23,8 +23,9 @@ def score(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
     with TemporaryDirectory(dir=folder) as scratch:
         model, predicted = Path(scratch, "model.midrib"), Path(scratch, "predicted")
         copy_model(Path(inputs["model"]), job["labelling"], model)
-        card, started = load_model(model).card, time.monotonic()  # once any import of torch is over
-        predict(model, job, None, predicted)
+        classifier = load_model(model)
+        card, started = classifier.card, time.monotonic()
+        predict(classifier, job, None, predicted)
         cost, labelled = cost_since(started), inputs | {"model": model, "predicted": predicted}
         if card.recipe.has_instances:
             score_instances(labelled, folder / "instances.csv")

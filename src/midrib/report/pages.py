@@ -8,7 +8,6 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from midrib.evaluation.metrics import metrics_rows
 from midrib.files import atomic
 from midrib.pipeline.model_file import Card
 from midrib.report.comparison import CLASS_SCORES, PUBLISHED, Comparison
@@ -19,8 +18,7 @@ from midrib.report.viewer import viewer_data
 
 
 def write_experiment_page(path: Path, name: str, origin: Origin, run: Run) -> None:
-    metrics = metrics_rows(run.confusion, list(run.card.classes))
-    _write(path, "experiment.html", {name: [run]}, name=name, origin=origin, run=run, metrics=metrics)
+    _write(path, "experiment.html", {name: [run]}, name=name, origin=origin, run=run, metrics=run.metrics)
 
 
 def write_study_page(path: Path, name: str, origin: Origin, comparison: Comparison) -> None:

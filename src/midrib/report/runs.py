@@ -1,13 +1,13 @@
 """One trained and scored model, as the reports see it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from midrib.cloud import Table
 from midrib.evaluation.calibration import calibration_error
-from midrib.evaluation.metrics import class_scores
+from midrib.evaluation.metrics import class_scores, metrics_rows
 from midrib.pipeline.model_file import Card
 
 Rows = Sequence[Mapping[str, str]]  # of a CSV file
@@ -32,12 +32,15 @@ class Run(NamedTuple):
     model_file: str = ""
 
     @property
+    def metrics(self) -> list[dict[str, Any]]:
+        return metrics_rows(self.confusion, list(self.card.classes))
+
+    @property
     def scores(self) -> dict[str, float]:
-        by_class = class_scores(self.confusion)
+        overall = self.metrics[-1]
         return {
-            "miou": float(np.nanmean(by_class["iou"])),
-            "accuracy": float(self.confusion.trace() / self.confusion.sum()),
-            **{name: float(np.nanmean(by_class[name])) for name in ("precision", "recall", "f1")},
+            "miou": overall["iou"],
+            **{name: overall[name] for name in ("accuracy", "precision", "recall", "f1")},
             "calibration_error": calibration_error(self.calibration),
             "ap50": float((self.instances[-1]["ap50"] if self.instances else "") or "nan"),
             **{
