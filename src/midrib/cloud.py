@@ -18,7 +18,7 @@ FARTHEST = 1e12  # a coordinate beyond this stands for "no data"
 
 def has_position(xyz: np.ndarray) -> np.ndarray:
     """Tell real points from the NaN, infinite or huge ones that mark gaps in a scan."""
-    inside = np.abs(xyz) < FARTHEST
+    inside = (xyz > -FARTHEST) & (xyz < FARTHEST)
     return inside[:, 0] & inside[:, 1] & inside[:, 2]
 
 
@@ -34,6 +34,20 @@ def joined(tables: Iterable[Table]) -> Table:
     if not others:
         return first
     return {name: np.concatenate([table[name] for table in (first, *others)]) for name in first}
+
+
+def gathered(tables: Iterable[Table], count: int) -> Table:
+    """Join tables of the same types and `count` rows in all, without holding more than one of them."""
+    whole: Table = {}
+    start = stop = 0
+    for table in tables:
+        for name, values in table.items():
+            if name not in whole:
+                whole[name] = np.empty((count, *values.shape[1:]), values.dtype)
+            stop = start + len(values)
+            whole[name][start:stop] = values
+        start = stop
+    return whole
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,10 @@ AWKWARD = {
 }
 
 
+def all_multiscale_links(xyz):
+    return multiscale_links(xyz, np.arange(len(xyz)))
+
+
 def as_set(links):
     return {tuple(sorted(link)) for link in links.tolist()}
 
@@ -63,7 +67,7 @@ def test_a_point_left_at_zero_does_not_spoil_the_triangulation():
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-@pytest.mark.parametrize("links_of", [delaunay_links, multiscale_links])
+@pytest.mark.parametrize("links_of", [delaunay_links, all_multiscale_links])
 def test_awkward_clouds_are_linked_into_one_piece(name, links_of):
     xyz = FAR + AWKWARD[name]
     links = links_of(xyz)
@@ -85,11 +89,11 @@ def test_awkward_clouds_get_finite_weights(name):
 def test_multiscale_links_cross_gaps_but_skip_no_surface():
     xyz = FAR + np.vstack([FLOOR, FLOOR + np.array([0, 0, 1.5])])
     parts = np.r_[np.digitize(FLOOR[:, 0], [0.75, 1.15]), np.full(len(FLOOR), 3)]
-    pairs = as_set(parts[multiscale_links(xyz)]) - {(part, part) for part in range(4)}
+    pairs = as_set(parts[multiscale_links(xyz, parts)])
     assert pairs == {(0, 1), (1, 2), (0, 3), (1, 3), (2, 3)}
 
 
-@pytest.mark.parametrize("links_of", [lambda xyz: np.column_stack(weighted_links(xyz)), multiscale_links])
+@pytest.mark.parametrize("links_of", [lambda xyz: np.column_stack(weighted_links(xyz)), all_multiscale_links])
 def test_links_are_the_same_on_any_number_of_threads(links_of, monkeypatch):
     xyz = np.random.default_rng(3).random((9000, 3))
     monkeypatch.setattr(threads, "_limit", 1)
@@ -98,7 +102,14 @@ def test_links_are_the_same_on_any_number_of_threads(links_of, monkeypatch):
     np.testing.assert_array_equal(links_of(xyz), expected)
 
 
-@pytest.mark.parametrize("links_of", [weighted_links, delaunay_links, multiscale_links])
+@pytest.mark.parametrize("links_of", [weighted_links, delaunay_links, all_multiscale_links])
 def test_points_without_a_position_are_refused(links_of):
     with pytest.raises(MidribError, match="NaN"):
         links_of(np.vstack([FLOOR, [0, np.nan, 0]]))
+
+
+def test_a_partition_only_leaves_out_the_links_within_its_parts():
+    rng = np.random.default_rng(4)
+    xyz = rng.random((20_000, 3))[rng.integers(20_000, size=25_000)] * [9, 9, 1]
+    parts, links = rng.integers(2, size=len(xyz)) + 2 * (xyz[:, 0] > 4), all_multiscale_links(xyz)
+    np.testing.assert_array_equal(multiscale_links(xyz, parts), links[np.not_equal(*parts[links.T])])

@@ -3,6 +3,7 @@ import pytest
 
 from midrib.errors import MidribError
 from midrib.partition.descriptors import GEOMETRIC_DESCRIPTORS, channel_descriptors, geometric_descriptors
+from midrib.partition.frames import frames_of
 from midrib.partition.pairs import MOST_PAIRS, PAIR_MEASURES, segment_pairs
 
 FAR_AWAY = np.array([155_000.0, 6_463_000.0, 40.0])
@@ -21,7 +22,7 @@ def scene(*segments):
 
 
 def described(xyz, partition, normals):
-    rows = geometric_descriptors(xyz, partition, normals, xyz[:, 2] - FAR_AWAY[2])
+    rows = geometric_descriptors(frames_of(xyz, partition, normals), xyz[:, 2] - FAR_AWAY[2])
     return [dict(zip(GEOMETRIC_DESCRIPTORS, row, strict=True)) for row in rows]
 
 
@@ -112,7 +113,8 @@ def test_degenerate_clouds_give_finite_results(partition, step, normal):
     parts, count = partition.max(initial=-1) + 1, len(partition)
     xyz, normals = FAR_AWAY + step * np.arange(count)[:, None], np.tile(np.float32(normal), (count, 1))
     unary = np.c_[
-        geometric_descriptors(xyz, partition, normals, xyz[:, 2]), channel_descriptors(partition, xyz)
+        geometric_descriptors(frames_of(xyz, partition, normals), xyz[:, 2]),
+        channel_descriptors(partition, xyz),
     ]
     edges, measures = segment_pairs(xyz, partition, normals, 1.0, 0.1)
     pairs = parts * (parts - 1) * (step < 1)

@@ -101,7 +101,8 @@ def test_bad_arguments_are_named(divide, arguments, cause):
 
 def test_segments_are_unions_of_supervoxels(office):
     rgb = office.channels["rgb"]
-    small, large = midrib.supervoxels(office.xyz, rgb, 0.06, 0.24), segments(office.xyz, rgb, 0.06, 0.24)
+    small = midrib.supervoxels(office.xyz, rgb, 0.06, 0.24)
+    _, large = segments(office.xyz, rgb, 0.06, [0.12, 0.24])
     assert np.array_equal(part_minima(small, large), part_maxima(small, large))
     assert large.max() < 0.7 * small.max()
     assert purity(large, office.labels) > 0.9
@@ -112,7 +113,7 @@ def test_one_threshold_merges_planes_and_keeps_a_step_at_any_scale(scale):
     xyz = sheet()
     is_raised = xyz[:, 0] > 0.99
     xyz[is_raised, 2] += 0.04
-    parts = segments(scale * xyz, None)
+    (parts,) = segments(scale * xyz, None, scale * 0.03, [scale * 0.12])
     assert purity(parts, is_raised) > 0.98
     assert np.sort(part_sizes(parts))[-2:].sum() > 0.85 * len(xyz)
 
@@ -121,9 +122,9 @@ def test_a_tiny_segment_joins_a_neighbour():
     xyz = sheet(spacing=0.05)
     rgb = np.zeros_like(xyz)
     rgb[820] = 1
-    assert segments(xyz, rgb, 0.05, 0.05).max() == 0
+    assert segments(xyz, rgb, 0.05, [0.05])[0].max() == 0
 
 
 def test_a_negative_threshold_is_refused():
     with pytest.raises(MidribError, match="threshold"):
-        segments(np.eye(3), None, threshold=-1)
+        segments(np.eye(3), None, 1, [2], threshold=-1)

@@ -9,29 +9,23 @@ from midrib.features.points import FEATURES, point_features
 from midrib.features.tables import Tables, scales_of
 from midrib.kernels.threads import thread_map
 from midrib.partition.descriptors import GEOMETRIC_DESCRIPTORS, channel_descriptors, geometric_descriptors
+from midrib.partition.frames import Frames, frames_of
 from midrib.partition.surroundings import SURROUNDING_DESCRIPTORS, surrounding_descriptors
-
-
-class _Segments(NamedTuple):
-    xyz: np.ndarray
-    partition: np.ndarray
-    normals: np.ndarray
-    heights: np.ndarray
 
 
 class RegionFeature(NamedTuple):
     columns: Callable[[list[str]], list[str]]  # from the names of the point features' columns
-    compute: Callable[[_Segments, np.ndarray, float], np.ndarray]  # with those columns and the point spacing
+    compute: Callable[[Frames, np.ndarray, np.ndarray, float], np.ndarray]  # heights, those columns, spacing
 
 
 REGION_FEATURES = {
     "geometry": RegionFeature(
         lambda points: [*GEOMETRIC_DESCRIPTORS],
-        lambda segments, values, spacing: geometric_descriptors(*segments),
+        lambda frames, heights, values, spacing: geometric_descriptors(frames, heights),
     ),
     "surroundings": RegionFeature(
         lambda points: [*SURROUNDING_DESCRIPTORS, *(f"{name}_contrast" for name in points)],
-        lambda segments, values, spacing: surrounding_descriptors(*segments, values, spacing),
+        surrounding_descriptors,
     ),
 }
 
@@ -42,10 +36,10 @@ def region_features(regions: list[str], features: list[str], tables: Tables, spa
 
     def describe(partition: np.ndarray) -> np.ndarray:
         columns = [channel_descriptors(partition, values)]
-        for name in regions:
-            normals, heights = tables["normals"]["normal"], tables["ground"]["height"]
-            segments = _Segments(tables["prepare"]["xyz"], partition, normals, heights)
-            columns.append(REGION_FEATURES[name].compute(segments, values, spacing))
+        if regions:
+            frames = frames_of(tables["prepare"]["xyz"], partition, tables["normals"]["normal"])
+            heights = tables["ground"]["height"]
+            columns += [REGION_FEATURES[name].compute(frames, heights, values, spacing) for name in regions]
         return np.hstack(columns)
 
     return np.vstack(thread_map(describe, scales_of(tables)))

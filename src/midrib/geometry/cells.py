@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.kernels.jit import inlined, kernel
+from midrib.kernels.lanes import prefetch
 
 # Two cells share a key only at a handful of offsets, each millions of cells long.
 _X, _Y, _Z = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F), np.uint64(0xD6E8FEB86659FD93)
+_AHEAD = 64  # points whose places in the table are fetched together, as a large one is in no cache
 
 
 class Grid(NamedTuple):
@@ -32,29 +34,37 @@ def cell_at(grid: Grid, x: float, y: float, z: float) -> int:
     return grid.table[_probe(grid, _key(grid, x, y, z))]
 
 
-@kernel
 def least_per_cell(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """Return the index of the least value in each cell."""
-    chosen, least = np.empty(count, np.int64), np.empty(count)
-    least[:] = np.inf
-    for i in range(len(cells)):
-        if values[i] < least[cells[i]]:
-            chosen[cells[i]], least[cells[i]] = i, values[i]
+    chosen = np.empty(count, np.int64)
+    _choose_least(cells, values, chosen, np.full(count, np.inf))
     return chosen
 
 
+def cell_means(cells: np.ndarray, values: np.ndarray, count: int, dtype: type = np.float32) -> np.ndarray:
+    """Return the mean of each cell's rows of values. Every cell must have some."""
+    sums = np.zeros((count, values.shape[1]))
+    _average(cells, values, sums, np.zeros(count, np.int32))
+    return sums.astype(dtype, copy=False)
+
+
 @kernel
-def cell_means(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """Return the mean of each cell's rows of three values."""
-    sums, means = np.zeros((count, 4)), np.empty((count, 3), np.float32)
+def _choose_least(cells: np.ndarray, values: np.ndarray, chosen: np.ndarray, least: np.ndarray) -> None:
     for i in range(len(cells)):
-        for axis in range(3):
-            sums[cells[i], axis] += values[i, axis]
-        sums[cells[i], 3] += 1
-    for cell in range(count):
-        for axis in range(3):
-            means[cell, axis] = sums[cell, axis] / sums[cell, 3]
-    return means
+        if values[i] < least[cells[i]]:
+            chosen[cells[i]], least[cells[i]] = i, values[i]
+
+
+@kernel
+def _average(cells: np.ndarray, values: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> None:
+    for i in range(len(cells)):
+        cell = np.uint64(cells[i])
+        sizes[cell] += 1
+        for column in range(values.shape[1]):
+            sums[cell, column] += values[i, column]
+    for index in range(len(sums)):
+        for column in range(values.shape[1]):
+            sums[index, column] /= sizes[index]
 
 
 @inlined
@@ -66,9 +76,13 @@ def _key(grid: Grid, x: float, y: float, z: float) -> np.uint64:
 
 
 @inlined
+def _home(grid: Grid, key: np.uint64) -> np.uint64:
+    return (key >> np.uint64(32)) & np.uint64(len(grid.table) - 1)
+
+
+@inlined
 def _probe(grid: Grid, key: np.uint64) -> np.uint64:
-    mask = np.uint64(len(grid.table) - 1)
-    place = (key >> np.uint64(32)) & mask
+    mask, place = np.uint64(len(grid.table) - 1), _home(grid, key)
     while grid.table[place] >= 0 and grid.keys[np.uint32(grid.table[place])] != key:
         place = (place + np.uint64(1)) & mask
     return place
@@ -76,9 +90,13 @@ def _probe(grid: Grid, key: np.uint64) -> np.uint64:
 
 @kernel
 def _number_cells(grid: Grid, points: np.ndarray, cells: np.ndarray) -> int:
-    count, table, keys = 0, grid.table, grid.keys
+    count, table, keys, coming = 0, grid.table, grid.keys, np.empty(_AHEAD, np.uint64)
     for i in range(len(points)):
-        key = _key(grid, points[i, 0], points[i, 1], points[i, 2])
+        if i % _AHEAD == 0:
+            for rank in range(min(_AHEAD, len(points) - i)):
+                coming[rank] = _key(grid, points[i + rank, 0], points[i + rank, 1], points[i + rank, 2])
+                prefetch(table, _home(grid, coming[rank]))
+        key = coming[i % _AHEAD]
         place = _probe(grid, key)
         if table[place] < 0:
             table[place], keys[count] = count, key

@@ -9,13 +9,12 @@ noise under the ground, and lone points are never taken.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from midrib.cloud import Scene
 from midrib.geometry.cells import grid_of, least_per_cell
+from midrib.geometry.links import components_where
 from midrib.geometry.neighbours import search
-from midrib.geometry.points import localised, origin_of
+from midrib.geometry.points import flattened, localised, origin_of
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree
 from midrib.kernels.jit import kernel
@@ -37,7 +36,6 @@ _ROUNDS_PER_SIZE = 3
 _LOW_QUANTILE = 0.03
 _PLANE_POINTS = 8
 _FARTHEST_CORNER = 4096  # metres; moving to a stray point beyond would cost float32 its precision
-_FLAT = np.array([1, 1, 0], np.float32)
 _COMPANY, _COMPANY_NEIGHBOURS = 3, 25
 
 
@@ -89,7 +87,7 @@ def _ground_points(lows: np.ndarray, spacing: float, terrain: _Terrain) -> np.nd
 
 
 def _plan(points: np.ndarray) -> Tree:
-    return build_tree(points * _FLAT)
+    return build_tree(flattened(points))
 
 
 def _smooth_patches(
@@ -100,9 +98,7 @@ def _smooth_patches(
     misfits = np.empty(len(lows), np.float32)
     in_parallel(_fit_planes, len(lows), lows, lows, around, distances, terrain.stiffness, misfits)
     smooth = np.abs(misfits)[around].max(axis=1) < terrain.roughness * spacing
-    linked = smooth[:, None] & smooth[around]
-    links = coo_array((np.ones(linked.sum(), bool), (linked.nonzero()[0], around[linked])), (len(lows),) * 2)
-    return connected_components(links, directed=False)[1]
+    return components_where(around, lambda rows: smooth[rows, None] & smooth.take(around[rows]))
 
 
 @kernel
@@ -138,7 +134,7 @@ def _heights(
     # Over a gap, such as a building, the nearest seeds all lie to one side. Sparser ones span it.
     in_gap = np.flatnonzero(distances[:, 0] > 1.5 * size)
     if len(in_gap) and len(seeds) > _PLANE_POINTS:
-        sparser = seeds[voxel_sample(seeds * _FLAT, 2 * size)]
+        sparser = seeds[voxel_sample(flattened(seeds), 2 * size)]
         heights[in_gap] = _heights(points[in_gap], _plan(points[in_gap]), sparser, 2 * size, terrain)[0]
     return heights, distances[:, 0]
 

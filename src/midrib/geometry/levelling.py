@@ -93,7 +93,7 @@ def _surface_of(xyz: np.ndarray) -> _Surface:
     xyz = as_points(xyz)
     stride = len(xyz) // _SPACING_SAMPLE + 1
     size = _VOXEL_IN_SPACINGS * (point_spacing(xyz[::stride]) or 1) / np.sqrt(stride)
-    (centres, _, normals, neighbours), voxel_of_point = voxelise(xyz, None, float(f"{size:.2g}"), np.inf)
+    (centres, _, normals, neighbours), voxel_of_point = voxelise(xyz, None, float(f"{size:.2g}"))
     points = np.empty(centres.shape)
     points[voxel_of_point] = xyz
 

@@ -1,5 +1,8 @@
 """Exact nearest neighbours. The eight points of a leaf search together, one to a lane."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from midrib.errors import MidribError
@@ -35,8 +38,10 @@ from midrib.kernels.lanes import (
     smallest,
     store,
 )
-from midrib.kernels.threads import in_parallel
+from midrib.kernels.threads import in_parallel, thread_map
 from midrib.kernels.vectors import Point, dot, minus, row_of
+
+_GROUP_LEAVES = 1024
 
 
 def knn(xyz: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -57,9 +62,35 @@ def knn(xyz: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.
 
 def search(tree: Tree, queries: Tree, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return what `knn` does, for points that are already indexed."""
+    return _search(tree, queries, k, tree.order if queries is tree else tree.order[:0])
+
+
+def map_neighbourhoods(
+    xyz: np.ndarray, k: int, function: Callable[[np.ndarray, np.ndarray], Any]
+) -> list[Any]:
+    """Return `function(rows, neighbours)` for each group of nearby points, with up to `k` as `knn` has them.
+
+    The neighbours of all points would take many times the cloud's memory.
+    """
+    if len(xyz) == 0:
+        return []
+    tree = build_tree(localised(xyz))
+
+    def of_group(first: int) -> Any:
+        rows = tree.order[WIDTH * first : WIDTH * (first + _GROUP_LEAVES)]
+        group = tree._replace(
+            order=np.arange(len(rows), dtype=np.int32), leaves=tree.leaves[first : first + _GROUP_LEAVES]
+        )
+        return function(rows, _search(tree, group, min(k, len(xyz)), rows)[0])
+
+    return thread_map(of_group, range(0, len(tree.leaves), _GROUP_LEAVES))
+
+
+def _search(tree: Tree, queries: Tree, k: int, selves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """If the queries are among the tree's points, `selves` says which, by slot. Otherwise it is empty."""
     indices = np.empty((len(queries.order), k), np.int32)
     distances = np.empty((len(queries.order), k), np.float32)
-    in_parallel(_search_leaves, len(queries.leaves), tree, queries, queries is tree, indices, distances)
+    in_parallel(_search_leaves, len(queries.leaves), tree, queries, selves, indices, distances)
     return indices, distances
 
 
@@ -115,7 +146,13 @@ def _offer_leaf(tree: Tree, leaf: int, points: Lanes, reach: Lanes, nearest: np.
 
 @kernel
 def _search_leaves(
-    first: int, last: int, tree: Tree, queries: Tree, same: bool, indices: np.ndarray, distances: np.ndarray
+    first: int,
+    last: int,
+    tree: Tree,
+    queries: Tree,
+    selves: np.ndarray,
+    indices: np.ndarray,
+    distances: np.ndarray,
 ) -> None:
     k = indices.shape[1]
     walk, nearest, squared = new_walk(), np.empty((k, WIDTH)), np.empty((k, WIDTH), np.float32)
@@ -129,17 +166,17 @@ def _search_leaves(
             for rank in range(k):
                 indices[row, rank] = order[pair_index(nearest[rank, lane])]
                 distances[row, rank] = np.sqrt(squared[rank, lane])
-            if same and indices[row, 0] != row:
-                _put_first(indices, row)
+            if len(selves) and indices[row, 0] != selves[WIDTH * leaf + lane]:
+                _put_first(indices, row, selves[WIDTH * leaf + lane])
 
 
 @inlined
-def _put_first(indices: np.ndarray, row: int) -> None:
+def _put_first(indices: np.ndarray, row: int, own: int) -> None:
     """Make a point its own first neighbour, where a duplicate of it won the tie."""
     for rank in range(1, indices.shape[1]):
-        if indices[row, rank] == row:
+        if indices[row, rank] == own:
             indices[row, rank] = indices[row, 0]
-    indices[row, 0] = row
+    indices[row, 0] = own
 
 
 @kernel

@@ -28,7 +28,9 @@ def unit_normals(normals: np.ndarray, count: int) -> np.ndarray:
     normals = as_points(normals, "normals")
     if len(normals) != count:
         raise MidribError(f"there are {len(normals)} normals for {count} points; each point needs one")
-    return _normalise(normals)
+    units = np.zeros(normals.shape, np.float32)
+    _normalise(normals, units)
+    return units
 
 
 def origin_of(xyz: np.ndarray) -> np.ndarray:
@@ -57,27 +59,33 @@ def sharing_origin(origin: np.ndarray) -> Iterator[None]:
 
 def localised(xyz: np.ndarray, origin: np.ndarray | None = None) -> np.ndarray:
     """Return float32 positions about `origin`, by default the cloud's own."""
-    local, usable = _subtract(as_points(xyz), origin_of(xyz) if origin is None else origin)
-    if not usable:
+    xyz = as_points(xyz)
+    local = np.empty(xyz.shape, np.float32)
+    if not _subtract(xyz, origin_of(xyz) if origin is None else origin, local):
         raise MidribError(f"some coordinates are NaN, infinite or beyond {FARTHEST:g}; drop those points")
     return local
 
 
+def flattened(points: np.ndarray) -> np.ndarray:
+    """Return float32 points as they are seen from above."""
+    plan = points.copy()
+    plan[:, 2] = 0
+    return plan
+
+
 @kernel
-def _subtract(xyz: np.ndarray, origin: np.ndarray) -> tuple[np.ndarray, bool]:
-    local, usable = np.empty(xyz.shape, np.float32), True
+def _subtract(xyz: np.ndarray, origin: np.ndarray, local: np.ndarray) -> bool:
+    usable = True
     for i in range(len(xyz)):
         for axis in range(3):
             local[i, axis] = xyz[i, axis] - origin[axis]
             usable &= abs(xyz[i, axis]) < FARTHEST
-    return local, usable
+    return usable
 
 
 @kernel
-def _normalise(vectors: np.ndarray) -> np.ndarray:
-    units = np.zeros(vectors.shape, np.float32)
+def _normalise(vectors: np.ndarray, units: np.ndarray) -> None:
     for i in range(len(vectors)):
         vector = row_of(vectors, i)
         if 0 < dot(vector, vector) < np.inf:
             set_row(units, i, unit(vector))
-    return units

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from midrib.geometry.cells import grid_of, least_per_cell
+from midrib.geometry.cells import cell_means, grid_of, least_per_cell
 from midrib.geometry.neighbours import knn, search_leaf, slots_within
 from midrib.geometry.points import localised
 from midrib.geometry.tree import Tree, build_tree, new_walk, points_in
@@ -32,9 +32,9 @@ def voxel_sample(xyz: np.ndarray, size: float, origin: np.ndarray | None = None)
     """Keep the point nearest to each voxel's centroid: a real point keeps a true label and a sharp edge."""
     points = localised(xyz, origin)
     grid, cells = grid_of(points, size)
-    return least_per_cell(
-        cells, _squared_distances_to_centroids(points, cells, len(grid.keys)), len(grid.keys)
-    )
+    squared = np.zeros(len(points), np.float32)
+    _add_squared_offsets(points, cells, cell_means(cells, points, len(grid.keys), np.float64), squared)
+    return least_per_cell(cells, squared, len(grid.keys))
 
 
 def spaced_sample(xyz: np.ndarray, distance: float) -> np.ndarray:
@@ -58,16 +58,12 @@ def inliers(xyz: np.ndarray, k: int, deviations: float) -> np.ndarray:
 
 
 @kernel
-def _squared_distances_to_centroids(points: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
-    sums, squared = np.zeros((count, 4)), np.zeros(len(points), np.float32)
+def _add_squared_offsets(
+    points: np.ndarray, cells: np.ndarray, centroids: np.ndarray, squared: np.ndarray
+) -> None:
     for i in range(len(points)):
         for axis in range(3):
-            sums[cells[i], axis] += points[i, axis]
-        sums[cells[i], 3] += 1
-    for i in range(len(points)):
-        for axis in range(3):
-            squared[i] += (points[i, axis] - sums[cells[i], axis] / sums[cells[i], 3]) ** 2
-    return squared
+            squared[i] += (points[i, axis] - centroids[cells[i], axis]) ** 2
 
 
 @kernel

@@ -46,7 +46,8 @@ class Walk(NamedTuple):
 
 def build_tree(points: np.ndarray) -> Tree:
     """Index at least one float32 point."""
-    rows = _numbered_rows(points)
+    rows = np.empty((len(points), 4), np.float32)
+    _number_rows(points, rows)
     span = max(WIDTH, 1 << (len(rows) - 1).bit_length())
     while span > _SUBTREE_POINTS:
         in_parallel(_halve_spans, -(-len(rows) // span), rows, span, span // 2, grain=1)
@@ -155,12 +156,10 @@ def take_nearest(walk: Walk, depth: int, squared_reach: float) -> int:
 
 
 @kernel
-def _numbered_rows(points: np.ndarray) -> np.ndarray:
-    rows = np.empty((len(points), 4), np.float32)
+def _number_rows(points: np.ndarray, rows: np.ndarray) -> None:
     numbers = rows.view(np.int32)
     for i in range(len(points)):
         rows[i, 0], rows[i, 1], rows[i, 2], numbers[i, 3] = points[i, 0], points[i, 1], points[i, 2], i
-    return rows
 
 
 @kernel

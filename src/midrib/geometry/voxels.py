@@ -31,8 +31,8 @@ class Voxels(NamedTuple):
     neighbours: np.ndarray  # (m, 8) int32, nearest first; a voxel stands in for those it lacks
 
 
-def voxelise(xyz: np.ndarray, rgb: np.ndarray | None, size: float, reach: float) -> tuple[Voxels, np.ndarray]:
-    """Return the occupied voxels, linked to their nearest within `reach`, and the voxel of each point."""
+def voxelise(xyz: np.ndarray, rgb: np.ndarray | None, size: float) -> tuple[Voxels, np.ndarray]:
+    """Return the occupied voxels, linked to their nearest, and the voxel of each point."""
     points = _in_voxels(xyz, size)
     if rgb is not None and len(rgb := as_rgb(rgb)) != len(points):
         raise MidribError(f"there are {len(rgb)} colours for {len(points)} points; each point needs one")
@@ -46,10 +46,16 @@ def voxelise(xyz: np.ndarray, rgb: np.ndarray | None, size: float, reach: float)
 
     tree = build_tree(centres)
     voxels = Voxels(centres.take(tree.order, axis=0), colours.take(tree.order, axis=0), normals, neighbours)
-    in_parallel(_fit_and_link, len(tree.leaves), tree, min(_PLANE_VOXELS, count), reach / size, voxels)
+    in_parallel(_fit_and_link, len(tree.leaves), tree, min(_PLANE_VOXELS, count), voxels)
     slots = np.empty(count, np.int32)
     slots[tree.order] = np.arange(count, dtype=np.int32)
     return voxels, slots.take(cells)
+
+
+def linked_within(voxels: Voxels, reach: float) -> Voxels:
+    kept = np.empty_like(voxels.neighbours)
+    in_parallel(_keep_near, len(kept), voxels, reach, kept, grain=16_384)
+    return voxels._replace(neighbours=kept)
 
 
 def _in_voxels(xyz: np.ndarray, size: float) -> np.ndarray:
@@ -65,9 +71,9 @@ def _in_voxels(xyz: np.ndarray, size: float) -> np.ndarray:
 
 
 @kernel
-def _fit_and_link(first: int, last: int, tree: Tree, k: int, reach: float, voxels: Voxels) -> None:
+def _fit_and_link(first: int, last: int, tree: Tree, k: int, voxels: Voxels) -> None:
     walk, nearest = new_walk(), np.empty((k, WIDTH))
-    centres, _, normals, neighbours = voxels
+    _, _, normals, neighbours = voxels
     for leaf in range(first, last):
         search_leaf(tree, tree, leaf, walk, nearest)
         for lane in range(points_in(tree, leaf)):
@@ -75,6 +81,13 @@ def _fit_and_link(first: int, last: int, tree: Tree, k: int, reach: float, voxel
             matrix = scatter_of(tree, nearest, lane)
             set_row(normals, own, eigenvector(matrix, eigenvalues(matrix)[2]))
             for rank in range(_LINKS):
-                other = np.int64(pair_index(nearest[rank + 1, lane])) if rank + 1 < k else own
-                offset = minus(row_of(centres, other), row_of(centres, own))
-                neighbours[own, rank] = other if dot(offset, offset) <= reach * reach else own
+                neighbours[own, rank] = np.int64(pair_index(nearest[rank + 1, lane])) if rank + 1 < k else own
+
+
+@kernel
+def _keep_near(first: int, last: int, voxels: Voxels, reach: float, kept: np.ndarray) -> None:
+    centres, _, _, neighbours = voxels
+    for own in range(first, last):
+        for rank in range(_LINKS):
+            offset = minus(row_of(centres, neighbours[own, rank]), row_of(centres, own))
+            kept[own, rank] = neighbours[own, rank] if dot(offset, offset) <= reach * reach else own

@@ -3,7 +3,7 @@
 import numpy as np
 
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import components, links_where, nearest_others
+from midrib.geometry.links import components_where, nearest_others
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import localised
 
@@ -17,13 +17,15 @@ def connected_parts(xyz: np.ndarray, labels: np.ndarray, spacing: float) -> np.n
     parts = np.full(len(xyz), -1)
     for label in np.unique(labels[labels >= 0]):
         rows = np.flatnonzero(labels == label)
-        points = localised(xyz[rows])
-        grid, cells = grid_of(points, spacing)
-        firsts = least_per_cell(cells, np.zeros(len(cells)), len(grid.keys))
-        neighbours, distances = nearest_others(points[firsts], _LINKS)
-        links = links_where(neighbours, distances <= _GAP_IN_SPACINGS * spacing)
-        parts[rows] = components(links, len(firsts))[cells] + parts.max() + 1
+        parts[rows] = _connected(localised(xyz[rows]), spacing) + parts.max() + 1
     return parts
+
+
+def _connected(points: np.ndarray, spacing: float) -> np.ndarray:
+    grid, cells = grid_of(points, spacing)
+    firsts = least_per_cell(cells, np.zeros(len(cells)), len(grid.keys))
+    neighbours, distances = nearest_others(points[firsts], _LINKS)
+    return components_where(neighbours, lambda rows: distances[rows] <= _GAP_IN_SPACINGS * spacing)[cells]
 
 
 def intersected(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 import laspy
 import numpy as np
 
-from midrib.cloud import has_position
+from midrib.cloud import gathered, has_position
 from midrib.crs import Crs
 from midrib.errors import MidribError
 from midrib.io.failures import check_complete, reading
@@ -59,7 +59,7 @@ class LasScan(Scan):
         return map(_fields_of, self._points())
 
     def whole(self) -> Fields:
-        return _fields_of(*self._decode([slice(0, self.count)]))
+        return gathered(self.chunks(), self.count)
 
     def holds(self, name: str, values: np.ndarray) -> bool:
         if name == LABEL:  # A copy takes a wider point format if need be.
@@ -75,17 +75,16 @@ class LasScan(Scan):
         write_with_records(header, chunks, vlrs, self.evlrs, path)
 
     def _points(self) -> Iterator[laspy.ScaleAwarePointRecord]:
-        chunks = chunk_rows(self.count)
-        return self._decode(chunks) if len(chunks) > 1 else iter(self._only_chunk)
+        return self._decode() if len(chunk_rows(self.count)) > 1 else iter(self._only_chunk)
 
     @cached_property
     def _only_chunk(self) -> list[laspy.ScaleAwarePointRecord]:
-        return list(self._decode(chunk_rows(self.count)))
+        return list(self._decode())
 
-    def _decode(self, chunks: list[slice]) -> Iterator[laspy.ScaleAwarePointRecord]:
+    def _decode(self) -> Iterator[laspy.ScaleAwarePointRecord]:
         decoder = laspy.LazBackend.Laszip if self.is_early else laspy.LazBackend.LazrsParallel
         with reading(self.path), laspy.open(self.path, laz_backend=decoder, read_evlrs=False) as reader:
-            for rows in chunks:
+            for rows in chunk_rows(self.count):
                 yield reader.read_points(rows.stop - rows.start)
 
 

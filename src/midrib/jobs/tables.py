@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from midrib.cloud import Table, rows_of
+from midrib.cloud import Table, gathered, rows_of
 from midrib.files import atomic
 from midrib.io.arrow import to_numpy
 from midrib.io.fields import length_of
@@ -43,17 +43,9 @@ def write_table(folder: Path, cloud: str, table: Table) -> None:
 def read_table(folder: Path, cloud: str, columns: list[str] | None = None) -> Table:
     """Read a group of rows at a time, since Arrow's own copy would double the memory."""
     with pq.ParquetFile(folder / f"{cloud}.parquet") as file:
-        table: Table = {}
-        start = 0
-        for index in range(file.num_row_groups):
-            group = file.read_row_group(index, columns)
-            for name in group.column_names:
-                values = to_numpy(group[name])
-                if name not in table:
-                    table[name] = np.empty((file.metadata.num_rows, *values.shape[1:]), values.dtype)
-                table[name][start : start + len(group)] = values
-            start += len(group)
-    return table
+        groups = (file.read_row_group(index, columns) for index in range(file.num_row_groups))
+        tables = ({name: to_numpy(group[name]) for name in group.column_names} for group in groups)
+        return gathered(tables, file.metadata.num_rows)
 
 
 def clouds_in(folder: Path) -> list[str]:

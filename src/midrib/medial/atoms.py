@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from midrib.kernels.threads import in_slices
+
 RADIUS_IN_SPACINGS = 64  # where shrinking starts, unless told otherwise
 
 
@@ -29,34 +31,43 @@ class Balls:
     @cached_property
     def centre(self) -> np.ndarray:
         """(n, 3) float64, in the cloud's coordinates."""
-        return np.add(self.xyz, self.radius[:, None] * self.towards_centre, dtype=np.float64)
+        return in_slices(self._centres, len(self.xyz))
 
     @cached_property
     def spokes(self) -> np.ndarray:
         """(n, 2, 3): from the centre to the point itself, and to the point touched."""
-        own = -self.radius[:, None] * self.towards_centre
-        return np.stack([own, (own + self._chord) * self.valid[:, None]], axis=1)
+        return in_slices(lambda rows: np.stack(self._spokes(rows), axis=1), len(self.xyz))
 
     @cached_property
     def separation(self) -> np.ndarray:
         """The angle between the spokes, in degrees."""
-        along = np.einsum("ij,ij->i", self._chord, self.towards_centre)
-        return (
-            np.degrees(2 * np.arctan2(along, _lengths(np.cross(self._chord, self.towards_centre))))
-            * self.valid
-        )
+        return in_slices(self._separations, len(self.xyz))
 
     @cached_property
     def bisector(self) -> np.ndarray:
         """(n, 3): the unit vector halfway between the spokes, or zero where they are opposite."""
-        total = self.spokes.sum(axis=1)
-        length = _lengths(total)
-        defined = self.valid & (length > 1e-4 * self.radius)
-        return np.divide(total, length[:, None], out=np.zeros_like(total), where=defined[:, None])
+        return in_slices(self._bisectors, len(self.xyz))
 
-    @cached_property
-    def _chord(self) -> np.ndarray:
-        return (self.xyz[self.touched] - self.xyz).astype(np.float32)
+    def _centres(self, rows: slice) -> np.ndarray:
+        return np.add(self.xyz[rows], self.radius[rows, None] * self.towards_centre[rows], dtype=np.float64)
+
+    def _chords(self, rows: slice) -> np.ndarray:
+        return (self.xyz.take(self.touched[rows], axis=0) - self.xyz[rows]).astype(np.float32)
+
+    def _spokes(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        own = -self.radius[rows, None] * self.towards_centre[rows]
+        return own, (own + self._chords(rows)) * self.valid[rows, None]
+
+    def _separations(self, rows: slice) -> np.ndarray:
+        chords, directions = self._chords(rows), self.towards_centre[rows]
+        along, across = np.einsum("ij,ij->i", chords, directions), _lengths(np.cross(chords, directions))
+        return np.degrees(2 * np.arctan2(along, across)) * self.valid[rows]
+
+    def _bisectors(self, rows: slice) -> np.ndarray:
+        total = np.add(*self._spokes(rows))
+        length = _lengths(total)
+        defined = self.valid[rows] & (length > 1e-4 * self.radius[rows])
+        return np.divide(total, length[:, None], out=np.zeros_like(total), where=defined[:, None])
 
 
 class Atoms(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.errors import MidribError
-from midrib.geometry.links import distinct_links, links_where, nearest_others
+from midrib.geometry.links import border_links, distinct_links
 from midrib.medial.atoms import Atoms
 from midrib.medial.sheets import Sheets, pooled
 
@@ -23,7 +23,9 @@ def adjacency_graph(atoms: Atoms, sheets: Sheets, k: int = 25) -> SheetGraph:
 
 def flip_graph(sheets: Sheets) -> SheetGraph:
     """Count the points that have one sheet behind them and another in front."""
-    return SheetGraph(*distinct_links(np.stack(sheets, axis=1)[_apart(*sheets)]))
+    behind, in_front = sheets
+    apart = (behind != in_front) & (behind > 0) & (in_front > 0)
+    return SheetGraph(*distinct_links(np.stack(sheets, axis=1)[apart]))
 
 
 def adjacent_atoms(atoms: Atoms, sheets: Sheets, k: int = 25) -> tuple[np.ndarray, np.ndarray]:
@@ -33,9 +35,4 @@ def adjacent_atoms(atoms: Atoms, sheets: Sheets, k: int = 25) -> tuple[np.ndarra
             f"the sheets are of {len(sheets.interior)} points but the atoms of {len(atoms.interior.valid)}"
         )
     ids = np.concatenate([side[balls.valid] for side, balls in zip(sheets, atoms, strict=True)])
-    neighbours = nearest_others(pooled(atoms, "centre"), k)[0]
-    return links_where(neighbours, _apart(ids[:, None], ids[neighbours])), ids
-
-
-def _apart(ids: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (ids != others) & (ids > 0) & (others > 0)
+    return border_links(pooled(atoms, "centre"), k, ids - 1), ids

@@ -4,7 +4,7 @@ import numpy as np
 
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, minus, row_of
-from midrib.partition.frames import Frames, frames_of
+from midrib.partition.frames import Frames
 from midrib.partition.regions import part_maxima, part_means, part_minima, part_sizes
 
 GEOMETRIC_DESCRIPTORS = (
@@ -25,16 +25,13 @@ _LEAST_LENGTH = 1e-3  # metres; keeps the ratios of flat and one-point segments 
 _LEAST_RESULTANT = 1e-6
 
 
-def geometric_descriptors(
-    xyz: np.ndarray, partition: np.ndarray, normals: np.ndarray, heights: np.ndarray
-) -> np.ndarray:
+def geometric_descriptors(frames: Frames, heights: np.ndarray) -> np.ndarray:
     """Return each segment's float32 `GEOMETRIC_DESCRIPTORS`.
 
-    `normals` point into free space and `heights` are above the ground. The box stands upright, with its width
-    along the segment's main horizontal axis. The last five are wh, wd, h/w, d/w and h/d.
+    The points' `heights` are above the ground. The box stands upright, with its width along the segment's
+    main horizontal axis. The last five are wh, wd, h/w, d/w and h/d.
     """
-    frames = frames_of(xyz, partition, normals)
-    parts = len(frames.tilts)
+    partition, parts = frames.partition, len(frames.tilts)
     lows, highs, resultants = np.full((parts, 3), np.inf), np.full((parts, 3), -np.inf), np.zeros((parts, 2))
     _add_points(frames, lows, highs, resultants)
     width, depth, height = (highs - lows).T

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.errors import MidribError
+from midrib.geometry.cells import cell_means
 from midrib.geometry.points import localised, unit_normals
+from midrib.geometry.scatter import eigenvalues, eigenvector
 from midrib.kernels.jit import kernel
-from midrib.kernels.vectors import minus, row_of
-from midrib.partition.regions import part_sizes
+from midrib.kernels.threads import in_parallel
+from midrib.kernels.vectors import dot, row_of, set_row, times, unit
+from midrib.partition.regions import part_scatters, part_sizes
 
 _THINNEST = 1e-6  # a segment is a line if its middle eigenvalue is below this share of its greatest
 
@@ -26,19 +29,18 @@ class Frames(NamedTuple):
 
 
 def frames_of(xyz: np.ndarray, partition: np.ndarray, normals: np.ndarray) -> Frames:
-    """Fit a plane to each segment. One that spans no plane takes the mean of its points' normals."""
+    """Fit a plane to each segment. One that spans no plane takes the mean of its points' normals.
+
+    Those point into free space.
+    """
     points, normals, sizes = localised(xyz), unit_normals(normals, len(xyz)), part_sizes(partition)
     if len(partition) != len(points):
         raise MidribError(f"the partition has {len(partition)} points, but the cloud has {len(points)}")
     partition = np.require(partition, np.int32, ["C", "W"])
-    centroids, facing = np.zeros((len(sizes), 3)), np.zeros((len(sizes), 4))
-    scatters = np.zeros((len(sizes), 3, 3))
-    _add_moments(points, normals, partition, sizes, centroids, facing, scatters)
-
-    values, vectors = np.linalg.eigh(scatters)
-    planar = values[:, 1:2] > _THINNEST * values[:, 2:]
-    planes = np.where(planar, vectors[:, :, 0], unit_normals(facing[:, :3], len(sizes)))
-    planes[(planes * facing[:, :3]).sum(axis=1) < 0] *= -1
+    centroids, facing = cell_means(partition, points, len(sizes), np.float64), np.zeros((len(sizes), 4))
+    scatters, planes = part_scatters(partition, points, centroids), np.zeros((len(sizes), 3))
+    _add_normals(normals, partition, facing)
+    in_parallel(_fit_planes, len(sizes), scatters, facing, planes, grain=4096)
     turns = np.arctan2(2 * scatters[:, 1, 0], scatters[:, 0, 0] - scatters[:, 1, 1]) / 2
     tilts = np.arctan2(facing[:, 3], facing[:, 2])
     headings = np.stack([np.cos(turns), np.sin(turns)], axis=1)
@@ -46,25 +48,23 @@ def frames_of(xyz: np.ndarray, partition: np.ndarray, normals: np.ndarray) -> Fr
 
 
 @kernel
-def _add_moments(
-    points: np.ndarray,
-    normals: np.ndarray,
-    partition: np.ndarray,
-    sizes: np.ndarray,
-    centroids: np.ndarray,
-    facing: np.ndarray,
-    scatters: np.ndarray,
-) -> None:
-    """`facing` sums the normals, and last their horizontal lengths."""
-    for i in range(len(points)):
+def _add_normals(normals: np.ndarray, partition: np.ndarray, facing: np.ndarray) -> None:
+    """Sum the normals, and last their horizontal lengths."""
+    for i in range(len(normals)):
         part = partition[i]
         for axis in range(3):
-            centroids[part, axis] += points[i, axis] / sizes[part]
             facing[part, axis] += normals[i, axis]
         facing[part, 3] += np.sqrt(normals[i, 0] * normals[i, 0] + normals[i, 1] * normals[i, 1])
-    for i in range(len(points)):
-        part = partition[i]
-        offset = minus(row_of(points, i), row_of(centroids, part))
-        for row in range(3):
-            for column in range(3):
-                scatters[part, row, column] += offset[row] * offset[column]
+
+
+@kernel
+def _fit_planes(first: int, last: int, scatters: np.ndarray, facing: np.ndarray, planes: np.ndarray) -> None:
+    for part in range(first, last):
+        scatter, side = scatters[part], row_of(facing, part)
+        matrix = scatter[0, 0], scatter[0, 1], scatter[0, 2], scatter[1, 1], scatter[1, 2], scatter[2, 2]
+        greatest, middle, least = eigenvalues(matrix)
+        if middle > _THINNEST * greatest:
+            normal = eigenvector(matrix, least)
+            set_row(planes, part, times(normal, -1.0 if dot(normal, side) < 0 else 1.0))
+        elif dot(side, side) > 0:
+            set_row(planes, part, unit(side))

@@ -41,10 +41,14 @@ def superpoint_graph(xyz: np.ndarray, partition: np.ndarray, links: np.ndarray) 
 
 def _borders(xyz: np.ndarray, partition: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
     """Return each pair of linked parts, and the mean and deviation of its links, first part minus second."""
-    ends = partition[links]
+    ends = partition.take(links)
     crossing = np.flatnonzero(ends[:, 0] != ends[:, 1])
-    links, ends = links[crossing], ends[crossing]
-    offsets = (xyz[links[:, 0]] - xyz[links[:, 1]]) * np.sign(ends[:, 1:] - ends[:, :1])
+    links, ends = links.take(crossing, axis=0), ends.take(crossing, axis=0)
+    offsets = np.subtract(*xyz.take(links.T, axis=0)) * np.sign(ends[:, 1:] - ends[:, :1])
     keys, borders = np.unique(link_keys(ends), return_inverse=True)
     means = part_means(borders, offsets)
-    return links_of_keys(keys), means, np.sqrt(part_means(borders, (offsets - means[borders]) ** 2))
+    return (
+        links_of_keys(keys),
+        means,
+        np.sqrt(part_means(borders, (offsets - means.take(borders, axis=0)) ** 2)),
+    )

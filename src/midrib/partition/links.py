@@ -3,7 +3,7 @@
 import numpy as np
 
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import distinct_links, links_where, nearest_others
+from midrib.geometry.links import border_links, distinct_links, links_where, nearest_others
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import as_points, localised, origin_of
 from midrib.geometry.sampling import SAME_PLACE, point_spacing, voxel_sample
@@ -25,7 +25,8 @@ def weighted_links(xyz: np.ndarray, k: int = 10) -> tuple[np.ndarray, np.ndarray
     A link of length d weighs 1 / (1 + d / mean d), and twice that if each end chose the other.
     """
     neighbours, distances = nearest_others(xyz, k)
-    votes = _votes(neighbours)
+    votes = np.empty(neighbours.shape, np.uint8)
+    in_parallel(_count_votes, len(neighbours), neighbours, votes)
     kept = votes > 0
     mean = np.float32(distances.mean(dtype=np.float64) if distances.any() else 1)
     return links_where(neighbours, kept), votes[kept] / (1 + distances[kept] / mean)
@@ -49,8 +50,8 @@ def delaunay_links(xyz: np.ndarray) -> np.ndarray:
     return distinct_links(links[links.max(axis=1) < len(points)])[0]  # Qhull adds a point at infinity
 
 
-def multiscale_links(xyz: np.ndarray) -> np.ndarray:
-    """Return a quick stand-in for `delaunay_links`.
+def multiscale_links(xyz: np.ndarray, partition: np.ndarray) -> np.ndarray:
+    """Return a quick stand-in for those of `delaunay_links` that run between two parts.
 
     These are the links to a few neighbours, and those in ever coarser samples that span empty space.
     """
@@ -58,27 +59,22 @@ def multiscale_links(xyz: np.ndarray) -> np.ndarray:
     # Copies would use up each other's neighbours, so one of them stands for all.
     grid, places = grid_of(points, SAME_PLACE)
     originals = least_per_cell(places, np.arange(len(points)), len(grid.keys)).astype(np.int32)
-    copies = np.flatnonzero(originals[places] != np.arange(len(points))).astype(np.int32)
+    points, parts = points.take(originals, axis=0), partition.take(originals)
+    copies = np.flatnonzero(parts.take(places) != partition).astype(np.int32)
 
-    points = points[originals]
-    coarse = _coarse_links(points)
-    links = np.vstack([_neighbour_links(points, _FINE_LINKS), coarse[_span_gaps(points, coarse)]])
-    return distinct_links(np.vstack([originals[links], np.c_[copies, originals[places[copies]]]]))[0]
+    coarse = _coarse_links(points, parts)
+    links = np.vstack([border_links(points, _FINE_LINKS, parts), coarse[_span_gaps(points, coarse)]])
+    return distinct_links(np.vstack([originals.take(links), np.c_[copies, originals[places[copies]]]]))[0]
 
 
-def _coarse_links(points: np.ndarray) -> np.ndarray:
+def _coarse_links(points: np.ndarray, parts: np.ndarray) -> np.ndarray:
     links, sample = [np.empty((0, 2), np.int32)], np.arange(len(points), dtype=np.int32)
     voxel = _FIRST_VOXEL_IN_SPACINGS * point_spacing(points)
     while len(sample) > _OCTANTS:
-        sample = sample[voxel_sample(points[sample], voxel)]
-        links.append(sample[_neighbour_links(points[sample], _COARSE_LINKS)])
-        voxel *= 2
-    return np.vstack(links)
-
-
-def _neighbour_links(points: np.ndarray, k: int) -> np.ndarray:
-    neighbours = nearest_others(points, k)[0]
-    return links_where(neighbours, _votes(neighbours) > 0)
+        kept = voxel_sample(points, voxel)
+        sample, points, voxel = sample[kept], points.take(kept, axis=0), 2 * voxel
+        links.append(sample.take(border_links(points, _COARSE_LINKS, parts[sample])))
+    return distinct_links(np.vstack(links))[0]
 
 
 def _span_gaps(points: np.ndarray, links: np.ndarray) -> np.ndarray:
@@ -107,15 +103,9 @@ def _with_strays_drawn_in(points: np.ndarray) -> np.ndarray:
     return points * (limit / np.maximum(distances, limit)) if limit else points
 
 
-def _votes(neighbours: np.ndarray) -> np.ndarray:
-    """Return 1 for a neighbour that does not choose the point back; else 2 at one end and 0 at the other."""
-    votes = np.empty(neighbours.shape, np.uint8)
-    in_parallel(_count_votes, len(neighbours), neighbours, votes)
-    return votes
-
-
 @kernel
 def _count_votes(first: int, last: int, neighbours: np.ndarray, votes: np.ndarray) -> None:
+    """Give 1 to a neighbour that does not choose the point back; else 2 at one end and 0 at the other."""
     k = neighbours.shape[1]
     for i in range(first, last):
         for rank in range(k):

@@ -6,10 +6,11 @@ import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.cells import grid_of
+from midrib.geometry.links import links_where
 from midrib.geometry.neighbours import slots_within
 from midrib.geometry.tree import Tree, build_tree, new_walk, point_at
 from midrib.kernels.jit import inlined, kernel
-from midrib.kernels.threads import in_parallel
+from midrib.kernels.threads import in_parallel, in_slices
 from midrib.kernels.vectors import dot, minus, row_of
 from midrib.partition.frames import Frames, frames_of
 from midrib.partition.regions import part_means
@@ -58,20 +59,21 @@ def segment_pairs(
         arguments = frames, samples, float(distance), float(voxel), candidates, lengths
         in_parallel(_pair_segments, parts, *arguments, grain=64)
 
-    found = np.flatnonzero(candidates >= 0)
-    sources, targets = candidates.take(found), found // MOST_PAIRS
-    lengths = lengths.reshape(-1, 2).take(found, axis=0) / np.float32(distance)
+    is_pair = candidates >= 0
+    edges = np.ascontiguousarray(links_where(candidates, is_pair)[:, ::-1])
+    lengths = lengths.reshape(-1, 2).compress(is_pair.ravel(), axis=0)
     tilts = np.degrees(frames.tilts).astype(np.float32)
     bearings = np.degrees(np.arctan2(frames.normals[:, 1], frames.normals[:, 0])).astype(np.float32)
-    turns = bearings[sources] - bearings[targets]
-    measures = [
-        lengths[:, 0],
-        lengths[:, 1],
-        tilts[sources] - tilts[targets],
-        turns - 360 * np.round(turns / 360),
-        tilts[sources],
-    ]
-    return Pairs(np.stack([sources, targets], axis=1, dtype=np.int32), np.stack(measures, axis=1))
+
+    def measures(rows: slice) -> np.ndarray:
+        (own_tilts, target_tilts), turns = (
+            tilts.take(edges[rows].T),
+            np.subtract(*bearings.take(edges[rows].T)),
+        )
+        angles = own_tilts - target_tilts, turns - 360 * np.round(turns / 360), own_tilts
+        return np.column_stack([lengths[rows] / np.float32(distance), *angles])
+
+    return Pairs(edges, in_slices(measures, len(edges)))
 
 
 def _samples_of(frames: Frames, voxel: float) -> _Samples:

@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.errors import MidribError
+from midrib.geometry.cells import cell_means
 from midrib.geometry.links import as_links, components
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import as_points
+from midrib.kernels.jit import kernel
+from midrib.kernels.vectors import minus, row_of
 
 _ROUNDING = 1e-12  # an eigenvalue below this share of the greatest is zero
 
@@ -38,11 +41,10 @@ def part_members(partition: np.ndarray) -> Members:
 
 def part_means(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return each part's float64 mean of `values`, which are (n,) or (n, columns)."""
-    sizes = part_sizes(partition)
-    means = np.empty((len(sizes), *values.shape[1:]))
-    for mean, column in zip(_columns(means), _checked_columns(partition, values), strict=True):
-        mean[:] = np.bincount(partition, column) / sizes
-    return means
+    parts = len(part_sizes(partition))
+    _check_length(partition, values)
+    means = cell_means(partition, values if values.ndim > 1 else values[:, None], parts, np.float64)
+    return means.reshape(parts, *values.shape[1:])
 
 
 def part_minima(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -59,12 +61,16 @@ def part_shapes(partition: np.ndarray, xyz: np.ndarray) -> tuple[np.ndarray, np.
     centroids = part_means(partition, xyz)
     if not np.isfinite(centroids).all():
         raise MidribError("some coordinates are NaN or infinite; drop those points")
-    offsets = xyz - centroids[partition]
-    rows, columns = np.tril_indices(3)
-    covariances = np.zeros((len(centroids), 3, 3))
-    covariances[:, rows, columns] = part_means(partition, offsets[:, rows] * offsets[:, columns])
-    values = np.linalg.eigvalsh(covariances)[:, ::-1]
+    values = np.linalg.eigvalsh(part_scatters(partition, xyz, centroids))[:, ::-1]
+    values /= part_sizes(partition)[:, None]
     return centroids, np.where(values > _ROUNDING * values[:, :1], values, 0)
+
+
+def part_scatters(partition: np.ndarray, points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    """Return each part's covariance matrix, times its size."""
+    scatters = np.zeros((len(centroids), 3, 3))
+    _add_scatters(partition, points, centroids, scatters)
+    return scatters
 
 
 def label_histograms(partition: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
@@ -95,19 +101,24 @@ def sheet_partition(xyz: np.ndarray, sheets: np.ndarray, links: np.ndarray | Non
 
 def _extremes(choose: np.ufunc, partition: np.ndarray, values: np.ndarray) -> np.ndarray:
     extremes = np.empty((len(part_sizes(partition)), *values.shape[1:]), values.dtype)
-    for extreme, column in zip(_columns(extremes), _checked_columns(partition, values), strict=True):
+    _check_length(partition, values)
+    for extreme, column in zip(np.atleast_2d(extremes.T), np.atleast_2d(values.T), strict=True):
         extreme[partition] = column
         choose.at(extreme, partition, column)
     return extremes
 
 
-def _columns(values: np.ndarray) -> np.ndarray:
-    return np.atleast_2d(values.T)
-
-
-def _checked_columns(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
-    _check_length(partition, values)
-    return _columns(values)
+@kernel
+def _add_scatters(
+    partition: np.ndarray, points: np.ndarray, centroids: np.ndarray, scatters: np.ndarray
+) -> None:
+    for i in range(len(points)):
+        part = np.uint64(partition[i])
+        x, y, z = offset = minus(row_of(points, i), row_of(centroids, part))
+        for row in range(3):
+            scatters[part, row, 0] += offset[row] * x
+            scatters[part, row, 1] += offset[row] * y
+            scatters[part, row, 2] += offset[row] * z
 
 
 def _check_length(partition: np.ndarray, values: np.ndarray) -> None:

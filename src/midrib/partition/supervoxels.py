@@ -5,15 +5,16 @@ its neighbours', whose mean is nearest in position, colour and normal. Voxels re
 their order and the number of threads do not matter.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import components, links_where
+from midrib.geometry.links import components_where
 from midrib.geometry.scatter import eigenvalues, eigenvector
-from midrib.geometry.voxels import Voxels, voxelise
+from midrib.geometry.voxels import Voxels, linked_within, voxelise
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import dot, minus, row_of, set_row, times
@@ -44,19 +45,25 @@ def supervoxels(
         voxel: the side of the cubes whose points stay together.
         seed: the distance between seeds, and so about the width of a supervoxel.
     """
-    _, parts, voxel_of_point = voxel_partition(xyz, rgb, voxel, seed)
-    return parts.take(voxel_of_point)
+    check_sizes(voxel, seed)
+    voxels, voxel_of_point = voxelise(xyz, rgb, voxel)
+    return cluster(voxels, seed / voxel)[1].take(voxel_of_point)
 
 
-def voxel_partition(
-    xyz: np.ndarray, rgb: np.ndarray | None, voxel: float, seed: float
-) -> tuple[Voxels, np.ndarray, np.ndarray]:
-    """Return the voxels, the supervoxel of each voxel, and the voxel of each point."""
+def check_sizes(voxel: float, seed: float) -> None:
     if not 0 < voxel <= seed < np.inf:
         raise MidribError(f"voxel must be positive and at most seed, not {voxel:g} with a seed of {seed:g}")
-    voxels, voxel_of_point = voxelise(xyz, rgb, voxel, reach=max(seed, 2 * voxel))
-    parts = _cluster(voxels, seed / voxel) if len(voxel_of_point) else voxel_of_point
-    return voxels, parts, voxel_of_point
+
+
+def cluster(voxels: Voxels, seed: float) -> tuple[Voxels, np.ndarray]:
+    """Return the voxels with the links that were followed, and the supervoxel of each."""
+    voxels = linked_within(voxels, max(seed, 2.0))
+    return voxels, _cluster(voxels, seed) if len(voxels.centres) else np.empty(0, np.int32)
+
+
+def is_inner(voxels: Voxels, parts: np.ndarray, rows: slice) -> np.ndarray:
+    """Tell which links of some voxels stay within their part."""
+    return parts.take(voxels.neighbours[rows]) == parts[rows, None]
 
 
 def means_of(voxels: Voxels, parts: np.ndarray, count: int) -> Means:
@@ -76,8 +83,7 @@ def _cluster(voxels: Voxels, seed: float) -> np.ndarray:
 
     # Rivals cut pieces off a supervoxel, and some voxels are never reached. Both become supervoxels too.
     parts = np.where(parts < 0, count + cells, parts)
-    is_inner = parts.take(voxels.neighbours) == parts[:, None]
-    pieces = components(links_where(voxels.neighbours, is_inner), len(parts))
+    pieces = components_where(voxels.neighbours, partial(is_inner, voxels, parts))
     return _without_slivers(voxels, pieces, sliver, seed)
 
 

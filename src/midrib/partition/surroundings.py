@@ -4,12 +4,13 @@ import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.neighbours import slots_within
+from midrib.geometry.points import flattened
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree, new_walk
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, row_of
-from midrib.partition.frames import Frames, frames_of
+from midrib.partition.frames import Frames
 from midrib.partition.regions import part_means
 
 _BALL = "count", "rise", "plane_offset", "plane_distance", "upward", "level", "alignment"
@@ -19,16 +20,10 @@ SURROUNDING_DESCRIPTORS = (
     *(f"{size}_column_{name}" for size in ("thin", "middling", "wide") for name in _COLUMN),
 )
 _VOXEL, _BALL_RADII, _COLUMN_RADII = 3, (6, 14), (4, 12, 30)  # in point spacings
-_FLAT = np.array([1, 1, 0], np.float32)
 
 
 def surrounding_descriptors(
-    xyz: np.ndarray,
-    partition: np.ndarray,
-    normals: np.ndarray,
-    heights: np.ndarray,
-    channels: np.ndarray,
-    spacing: float,
+    frames: Frames, heights: np.ndarray, channels: np.ndarray, spacing: float
 ) -> np.ndarray:
     """Return each segment's float32 `SURROUNDING_DESCRIPTORS`, then a contrast for each of `channels`.
 
@@ -38,14 +33,14 @@ def surrounding_descriptors(
     """
     if not 0 < spacing < np.inf:
         raise MidribError(f"spacing must be a positive length, not {spacing}")
-    frames, means = frames_of(xyz, partition, normals), part_means(partition, channels)
+    means = part_means(frames.partition, channels)
     parts = len(means)
     balls = np.zeros((parts, len(_BALL_RADII), len(_BALL)))
     columns = np.zeros((parts, len(_COLUMN_RADII), len(_COLUMN)))
     contrasts = np.zeros(means.shape)
     if parts:
         rows = voxel_sample(frames.points, _VOXEL * spacing)
-        plan = build_tree(frames.points[rows] * _FLAT)
+        plan = build_tree(flattened(frames.points[rows]))
         rows = rows[plan.order]
         samples = np.hstack(
             [frames.points[rows], frames.point_normals[rows], channels[rows]], dtype=np.float32
@@ -65,7 +60,7 @@ def surrounding_descriptors(
         )
 
     balls[..., 1:] /= np.maximum(balls[..., :1], 1)
-    columns[..., 3] = columns[..., 0] + part_means(partition, heights)[:, None]
+    columns[..., 3] = columns[..., 0] + part_means(frames.partition, heights)[:, None]
     return np.hstack([*balls.swapaxes(0, 1), *columns.swapaxes(0, 1), contrasts], dtype=np.float32)
 
 

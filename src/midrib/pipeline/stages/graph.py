@@ -32,7 +32,7 @@ def run(
     if adjacency == "sheets":
         links = _sheet_links(tables, learn_on)
     else:
-        links = (delaunay_links if adjacency == "delaunay" else multiscale_links)(sites.xyz)
+        links = delaunay_links(sites.xyz) if adjacency == "delaunay" else multiscale_links(sites.xyz, parts)
     edges, geometry = superpoint_graph(sites.xyz, parts, links)
     sources, targets = edges.T
 

@@ -66,8 +66,7 @@ def _segments(
     **others: Any,
 ) -> list[np.ndarray]:
     xyz, rgb = tables["prepare"]["xyz"], tables["prepare"].get("rgb") if {*COLOURS} & {*features} else None
-    voxel = VOXEL_IN_SPACINGS * spacing
-    return thread_map(lambda seed: segments(xyz, rgb, voxel, seed * spacing, threshold), seeds)
+    return segments(xyz, rgb, VOXEL_IN_SPACINGS * spacing, [seed * spacing for seed in seeds], threshold)
 
 
 def _points(tables: Tables, *, learn_on: Domain, **others: Any) -> list[np.ndarray]:

@@ -33,7 +33,7 @@ def run(
         ingest = transformed(ingest, levelling_turn(xyz, level, nearly_upright=True))
         xyz = ingest["xyz"]
     if "whole" not in tables:  # A tile comes thinned.
-        rows = rows[np.sort(voxel_sample(xyz[rows], max(voxel, SAME_PLACE)))]
+        rows = rows[np.sort(voxel_sample(xyz if wanted.all() else xyz[rows], max(voxel, SAME_PLACE)))]
     if min_distance:
         rows = rows[spaced_sample(xyz[rows], min_distance)]
     if outliers:
