@@ -5,7 +5,7 @@ import midrib
 from midrib.jobs.source_hash import _imports
 
 PACKAGE = Path(midrib.__file__).parent
-FLOORS = """errors exiting crs cloud files progress settings io kernels geometry medial partition instances
+FLOORS = """errors process crs cloud files progress settings io kernels geometry medial partition instances
 features evaluation models simulate pipeline report jobs cli"""
 
 

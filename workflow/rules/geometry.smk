@@ -13,7 +13,7 @@ for stage in STAGES:
             f"results/{{dataset}}/logs/{stage}/{{key}}/{{shard}}.log",
         conda:
             ENVIRONMENT
-        threads: 4
+        threads: ask(Plan.stage_threads, "shard")
         resources:
             mem_mb=doubling(ask(Plan.stage_memory, "shard", stage=stage)),
         params:

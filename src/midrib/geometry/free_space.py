@@ -47,10 +47,10 @@ def free_side(points: np.ndarray, normals: np.ndarray, scene: Scene) -> np.ndarr
     z = points[:, 2].copy()
     space = _Space(
         voxels,
-        points[least_per_cell(voxel_of, z, len(voxels.keys))],
+        points[least_per_cell(voxel_of, z, voxels.occupied)],
         columns,
-        z[least_per_cell(column_of, z, len(columns.keys))],
-        z[least_per_cell(column_of, -z, len(columns.keys))],
+        z[least_per_cell(column_of, z, columns.occupied)],
+        z[least_per_cell(column_of, -z, columns.occupied)],
         _OPENNESS[scene],
         float(np.quantile(z, 0.99)) + spacing if scene == "indoor" else np.inf,
         spacing,

@@ -54,7 +54,7 @@ def height_above_ground(
     points -= np.maximum(least, -_FARTHEST_CORNER)
     cell = _CELL_IN_SPACINGS * spacing
     grid, columns = grid_of(points, cell, columns=True)
-    lows = points[least_per_cell(columns, points[:, 2].copy(), len(grid.keys))]
+    lows = points[least_per_cell(columns, points[:, 2].copy(), grid.occupied)]
     return _heights(points, _plan(points), _ground_points(lows, spacing, terrain), cell, terrain)[0]
 
 

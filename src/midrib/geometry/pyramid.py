@@ -47,7 +47,7 @@ def build_pyramid(points: np.ndarray, depth: int) -> tuple[np.ndarray, list[Leve
         standing = _standing(grid, columns, points)
 
         grid, cells = grid_of(points, 2.0)
-        centroids = cell_means(cells, points, len(grid.keys))
+        centroids = cell_means(cells, points, grid.occupied)
         family = _family(points, normals, children, centroids, cells)
         tree, slots = build_tree(centroids / 2), np.empty(len(centroids), np.int32)
         slots[tree.order] = np.arange(len(slots), dtype=np.int32)
@@ -124,7 +124,7 @@ def _describe_edges(
 
 @kernel
 def _standing(grid: Grid, columns: np.ndarray, points: np.ndarray) -> np.ndarray:
-    ends, members = np.empty((len(grid.keys), 4), np.float32), np.empty(len(grid.keys), np.int32)
+    ends, members = np.empty((grid.occupied, 4), np.float32), np.empty(grid.occupied, np.int32)
     ends[:] = np.inf  # the least z and the least −z: of the column, and then of the nine around it
     for i in range(len(points)):
         column, z = columns[i], points[i, 2]

@@ -33,8 +33,8 @@ def voxel_sample(xyz: np.ndarray, size: float, origin: np.ndarray | None = None)
     points = localised(xyz, origin)
     grid, cells = grid_of(points, size)
     squared = np.zeros(len(points), np.float32)
-    _add_squared_offsets(points, cells, cell_means(cells, points, len(grid.keys), np.float64), squared)
-    return least_per_cell(cells, squared, len(grid.keys))
+    _add_squared_offsets(points, cells, cell_means(cells, points, grid.occupied, np.float64), squared)
+    return least_per_cell(cells, squared, grid.occupied)
 
 
 def spaced_sample(xyz: np.ndarray, distance: float) -> np.ndarray:

@@ -37,7 +37,7 @@ def voxelise(xyz: np.ndarray, rgb: np.ndarray | None, size: float) -> tuple[Voxe
     if rgb is not None and len(rgb := as_rgb(rgb)) != len(points):
         raise MidribError(f"there are {len(rgb)} colours for {len(points)} points; each point needs one")
     grid, cells = grid_of(points, 1.0)
-    count = len(grid.keys)
+    count = grid.occupied
     centres = cell_means(cells, points, count)
     colours = np.zeros_like(centres) if rgb is None else cell_means(cells, rgb, count)
     normals, neighbours = np.empty_like(centres), np.empty((count, _LINKS), np.int32)

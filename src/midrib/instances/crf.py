@@ -6,13 +6,16 @@ sparse row, so the time is linear in the points however many objects there are.
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from midrib.geometry.cells import least_per_cell
 from midrib.instances.merging import one_hot
+from midrib.kernels.threads import thread_map
 
 OWN_OBJECT_ODDS = 30  # for the object that a point starts in, against any other
 PSEUDO_COUNT = 1.0  # of every class in every object
@@ -30,8 +33,9 @@ def mean_field(
     class_prior, object_prior = np.log(probabilities.clip(LEAST_PROBABILITY)), one_hot(objects)
     object_prior.data[:] = np.log(OWN_OBJECT_ODDS)
     for _ in range(steps):
-        class_scores = sum((weight * (kernel @ class_beliefs) for weight, kernel in kernels), class_prior)
-        object_scores = sum((weight * (kernel @ object_beliefs) for weight, kernel in kernels), object_prior)
+        messages = thread_map(_message, list(product([object_beliefs, class_beliefs], kernels[::-1])))
+        object_scores = sum(messages[: len(kernels)], object_prior)
+        class_scores = sum(messages[len(kernels) :], class_prior)
         points, candidates = object_scores.tocoo().coords
         starts, beliefs = object_scores.indptr[:-1], object_beliefs[points, candidates][:, None]
 
@@ -43,6 +47,16 @@ def mean_field(
         class_beliefs = softmax(class_scores + np.add.reduceat(beliefs * fit, starts), axis=1)
         object_beliefs = _sparse_softmax(object_scores, points)
     return class_beliefs, object_beliefs
+
+
+def likeliest_objects(beliefs: csr_array) -> np.ndarray:
+    """SciPy's own `argmax` goes a row at a time."""
+    return beliefs.indices[least_per_cell(beliefs.tocoo().row, -beliefs.data, beliefs.shape[0])]
+
+
+def _message(task: tuple[Any, Kernel]) -> Any:
+    beliefs, (weight, kernel) = task
+    return weight * (kernel @ beliefs)
 
 
 def _sparse_softmax(scores: csr_array, rows: np.ndarray) -> csr_array:

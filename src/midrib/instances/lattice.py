@@ -1,9 +1,15 @@
 """Gaussian filtering in linear time, on the permutohedral lattice of Adams, Baek and Davis (2010)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+
+from midrib.kernels.numbering import Numbering, numbered, numbers_of
+from midrib.kernels.threads import thread_map
+
+_ROWS = 1 << 14  # whose simplices are found at once
 
 
 class GaussianFilter:
@@ -16,14 +22,15 @@ class GaussianFilter:
         count, dimensions = features.shape
         # A vertex is known by a linear hash of its coordinates, so that a step is one addition.
         factors = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, dimensions + 1)
-        keys, weights = _simplices(features, factors)
-        vertices, columns = np.unique(keys, return_inverse=True)
-        spread = csr_array((weights.ravel(), columns.ravel(), np.arange(count + 1) * (dimensions + 1)))
-        blurs = [_blur(vertices, step) for step in factors.sum() - (dimensions + 1) * factors]
-        self._steps = [spread.T.tocsr(), *blurs, spread]
-        scale = (self @ np.ones(count, np.float32))[:, None] ** -0.5
-        self._steps[-1] = spread.multiply(scale).tocsr()
-        self._steps[0] = self._steps[-1].T.tocsr()
+        simplices = thread_map(partial(_simplices, factors), np.array_split(features, count // _ROWS + 1))
+        keys, weights = (np.concatenate(arrays).ravel() for arrays in zip(*simplices, strict=True))
+        # Numbered as the points come, neighbours on the lattice are mostly near in memory.
+        vertices, columns = numbered(keys)
+        spread = csr_array((weights, columns, np.arange(0, len(keys) + 1, dimensions + 1, dtype=np.int32)))
+        steps = factors.sum() - (dimensions + 1) * factors
+        self._steps = [spread.T, *thread_map(partial(_blur, vertices), list(steps)), spread]
+        spread.data *= (self @ np.ones(count, np.float32)).repeat(dimensions + 1) ** -0.5
+        self._steps[0] = spread.T.tocsr()
 
     def __matmul__(self, values: Any) -> Any:
         for step in self._steps:
@@ -31,7 +38,7 @@ class GaussianFilter:
         return values
 
 
-def _simplices(features: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _simplices(factors: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the keys of the vertices around each row, and their barycentric weights."""
     size = features.shape[1] + 1
     # An orthonormal basis of the plane in which coordinates sum to zero.
@@ -49,10 +56,13 @@ def _simplices(features: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, n
     return (size * origins @ factors)[:, None] + steps.cumsum(axis=1) - steps, weights.astype(np.float32)
 
 
-def _blur(vertices: np.ndarray, step: np.int64) -> csr_array:
+def _blur(vertices: Numbering, step: np.int64) -> csr_array:
     """Return the matrix that adds half of each vertex to its two neighbours along one axis."""
-    own, others = np.arange(len(vertices)), np.searchsorted(vertices, vertices + step) % len(vertices)
-    exists = vertices[others] == vertices + step
-    a, b = own[exists], others[exists]
-    weights = np.repeat(np.array([1, 0.5], np.float32), [len(own), 2 * len(a)])
-    return csr_array((weights, (np.r_[own, a, b], np.r_[own, b, a])))
+    after = numbers_of(vertices, vertices.keys.view(np.int64) + step)
+    own, before = np.arange(len(after), dtype=np.int32), np.full(len(after) + 1, -1, np.int32)
+    before[after] = own
+    columns = np.column_stack([own, before[:-1], after])
+    exists = columns >= 0
+    weights = np.broadcast_to(np.array([1, 0.5, 0.5], np.float32), exists.shape)
+    starts = np.r_[0, exists.cumsum(dtype=np.int32)[2::3]].astype(np.int32)
+    return csr_array((weights[exists], columns[exists], starts))

@@ -40,7 +40,13 @@ def merged_windows(windows: list[Window], count: int) -> np.ndarray:
 
 
 def one_hot(labels: np.ndarray) -> csr_array:
-    return csr_array((np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)))
+    return csr_array(
+        (
+            np.ones(len(labels), np.float32),
+            labels.astype(np.int32),
+            np.arange(len(labels) + 1, dtype=np.int32),
+        )
+    )
 
 
 def _contracted(votes: csr_array) -> np.ndarray:

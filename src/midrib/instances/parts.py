@@ -23,7 +23,7 @@ def connected_parts(xyz: np.ndarray, labels: np.ndarray, spacing: float) -> np.n
 
 def _connected(points: np.ndarray, spacing: float) -> np.ndarray:
     grid, cells = grid_of(points, spacing)
-    firsts = least_per_cell(cells, np.zeros(len(cells)), len(grid.keys))
+    firsts = least_per_cell(cells, np.zeros(len(cells)), grid.occupied)
     neighbours, distances = nearest_others(points[firsts], _LINKS)
     return components_where(neighbours, lambda rows: distances[rows] <= _GAP_IN_SPACINGS * spacing)[cells]
 

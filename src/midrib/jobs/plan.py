@@ -12,6 +12,8 @@ from midrib.pipeline.description import SPLITS, Split
 from midrib.pipeline.recipe import ResolvedRecipe
 from midrib.pipeline.stages import STAGES, model_reads, module_of
 
+_POINTS_TO_SHARE, _STAGE_THREADS = 250_000, 4
+
 
 class Plan(Cache):
     """The jobs of one dataset."""
@@ -159,7 +161,11 @@ class Plan(Cache):
         return ingest_mb(max((file.stat().st_size for file in loaded), default=0))
 
     def stage_memory(self, stage: str, shard: str) -> int:
-        return stage_mb(stage, max(self.surveyed()["sizes"].get(shard, [0])))
+        return stage_mb(stage, self._most_points(shard))
+
+    def stage_threads(self, shard: str) -> int:
+        """A small cloud has little work to share. With one thread each, jobs start up side by side."""
+        return 1 if self._most_points(shard) < _POINTS_TO_SHARE else _STAGE_THREADS
 
     def pooled_memory(self, stage: str) -> int:
         """Return the need of a job that holds all training and validation clouds."""
@@ -182,6 +188,9 @@ class Plan(Cache):
             return trained | partition | {"score": str(self.folder("score", recipe))}
 
         return [list(map(files, by_seed)) for by_seed in self.resolved_study(study)]
+
+    def _most_points(self, shard: str) -> int:
+        return max(self.surveyed()["sizes"].get(shard, [0]))
 
     def _origin(self) -> Values:
         simulated = self.description.simulated is not None

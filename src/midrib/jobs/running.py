@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from midrib.errors import ERROR_PREFIX, MidribError
-from midrib.exiting import exit_quickly
 from midrib.kernels.threads import limit_threads
+from midrib.process import trim_overheads
 from midrib.progress import log_to
 
 
@@ -20,7 +20,9 @@ def job(snakemake: Any) -> Iterator[None]:
     handlers = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
     log = log_to(*handlers)
     limit_threads(snakemake.threads)
-    exit_quickly()
+    trim_overheads()
+    # pyarrow would import pandas only to ask whether an array is one of its own.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     try:
         yield
     except MidribError as error:

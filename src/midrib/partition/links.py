@@ -58,7 +58,7 @@ def multiscale_links(xyz: np.ndarray, partition: np.ndarray) -> np.ndarray:
     points = localised(xyz)
     # Copies would use up each other's neighbours, so one of them stands for all.
     grid, places = grid_of(points, SAME_PLACE)
-    originals = least_per_cell(places, np.arange(len(points)), len(grid.keys)).astype(np.int32)
+    originals = least_per_cell(places, np.arange(len(points)), grid.occupied).astype(np.int32)
     points, parts = points.take(originals, axis=0), partition.take(originals)
     copies = np.flatnonzero(parts.take(places) != partition).astype(np.int32)
 

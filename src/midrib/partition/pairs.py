@@ -8,10 +8,11 @@ from midrib.errors import MidribError
 from midrib.geometry.cells import grid_of
 from midrib.geometry.links import links_where
 from midrib.geometry.neighbours import slots_within
-from midrib.geometry.tree import Tree, build_tree, new_walk, point_at
+from midrib.geometry.tree import Tree, build_tree, new_walk, point_at, squared_distances
 from midrib.kernels.jit import inlined, kernel
+from midrib.kernels.lanes import WIDTH, largest, load, smallest
 from midrib.kernels.threads import in_parallel, in_slices
-from midrib.kernels.vectors import dot, minus, row_of
+from midrib.kernels.vectors import Point, dot, minus, plus, row_of, times
 from midrib.partition.frames import Frames, frames_of
 from midrib.partition.regions import part_means
 
@@ -23,6 +24,7 @@ PAIR_MEASURES = (
     "candidate_tilt_deg",
 )
 MOST_PAIRS = 32  # to one target
+_GROUP_WIDTH = 0.7  # as a share of the distance
 
 
 class Pairs(NamedTuple):
@@ -31,7 +33,7 @@ class Pairs(NamedTuple):
 
 
 class _Samples(NamedTuple):
-    """The centroids of a segment's points in each voxel, sorted by segment."""
+    """The centroids of a segment's points in each voxel, sorted by segment and then by place."""
 
     points: np.ndarray
     starts: np.ndarray
@@ -81,7 +83,9 @@ def _samples_of(frames: Frames, voxel: float) -> _Samples:
     keys, samples = np.unique(frames.partition.astype(np.int64) << 32 | cells, return_inverse=True)
     points, owners = part_means(samples, frames.points).astype(np.float32), (keys >> 32).astype(np.int32)
     counts, tree = np.bincount(owners), build_tree(points)
-    return _Samples(points, np.r_[0, np.cumsum(counts)], tree, owners[tree.order], np.sqrt(counts))
+    owners = owners[tree.order]
+    by_owner = tree.order[np.argsort(owners, kind="stable")]
+    return _Samples(points.take(by_owner, axis=0), np.r_[0, np.cumsum(counts)], tree, owners, np.sqrt(counts))
 
 
 @kernel
@@ -95,42 +99,70 @@ def _pair_segments(
     candidates: np.ndarray,
     lengths: np.ndarray,
 ) -> None:
-    """`least` holds a candidate's two plane distances, and `last_met_by` a sample, counted from 1."""
     points, starts, tree, owners, prominence = samples
-    centroids, normals = frames.centroids, frames.normals
-    walk, found = new_walk(), np.empty(len(points), np.uint32)
-    met, last_met_by = np.empty(len(centroids), np.int32), np.zeros(len(centroids), np.int64)
-    least, squared_gaps, scores = (
-        np.empty((len(centroids), 2)),
-        np.empty(len(centroids)),
-        np.empty(MOST_PAIRS),
-    )
+    parts, walk, found = len(prominence), new_walk(), np.empty(len(points), np.uint32)
+    group, scores = np.empty((3, WIDTH), np.float32), np.empty(MOST_PAIRS)
+    # By candidate: its two plane distances and its squared gap, and which of a group's samples it is near.
+    least, met, last_target = np.empty((parts, 3)), np.empty(parts, np.uint32), np.zeros(parts, np.int64)
+    near, touched = np.zeros(parts, np.uint8), np.empty(parts + 1, np.uint32)
     for target in range(first, last):
-        count = 0
-        for sample in range(starts[target], starts[target + 1]):
-            own = row_of(points, sample)
-            for hit in range(slots_within(tree, walk, own, distance, found)):
+        count, sample = 0, starts[target]
+        while sample < starts[target + 1]:
+            size, centre, spread = _fill_group(
+                group, points, sample, starts[target + 1], _GROUP_WIDTH * distance
+            )
+            own, others = (load(group, 0), load(group, 1), load(group, 2)), 0
+            for hit in range(slots_within(tree, walk, centre, distance + spread, found)):
                 other, place = np.uint32(owners[found[hit]]), point_at(tree, found[hit])
-                if other == target:
+                squared = squared_distances(own, place)
+                if other == target or not squared < distance * distance:
                     continue
-                if last_met_by[other] <= starts[target]:
-                    met[count], count = other, count + 1
-                    least[other, 0] = least[other, 1] = squared_gaps[other] = np.inf
-                if last_met_by[other] <= sample:
-                    last_met_by[other] = sample + 1
-                    inverse = dot(row_of(normals, other), minus(own, row_of(centroids, other)))
-                    least[other, 1] = _nearer_zero(least[other, 1], inverse)
-                plane = dot(row_of(normals, target), minus(place, row_of(centroids, target)))
-                least[other, 0] = _nearer_zero(least[other, 0], plane)
-                squared_gaps[other] = min(squared_gaps[other], dot(minus(place, own), minus(place, own)))
+                if last_target[other] != target + 1:
+                    met[count], count, last_target[other] = other, count + 1, target + 1
+                    least[other, 0] = least[other, 1] = least[other, 2] = np.inf
+                touched[others] = other
+                others += near[other] == 0
+                near[other] |= squared < distance * distance
+                least[other, 0] = _nearer_zero(least[other, 0], _off_plane(frames, target, place))
+                least[other, 2] = min(least[other, 2], smallest(squared))
+            for rank in range(others):
+                other = touched[rank]
+                for lane in range(size):
+                    if near[other] >> lane & 1:
+                        inverse = _off_plane(frames, other, row_of(points, sample + lane))
+                        least[other, 1] = _nearer_zero(least[other, 1], inverse)
+                near[other] = 0
+            sample += size
 
         for rank in range(count):
             other = met[rank]
-            score = prominence[other] / (np.sqrt(squared_gaps[other]) + voxel)
+            score = prominence[other] / (np.sqrt(least[other, 2]) + voxel)
             _insert(candidates, target, scores, rank, other, score)
         for rank in range(min(count, MOST_PAIRS)):
             for column in range(2):
                 lengths[target, rank, column] = least[candidates[target, rank], column]
+
+
+@inlined
+def _fill_group(
+    group: np.ndarray, points: np.ndarray, first: int, last: int, width: float
+) -> tuple[int, Point, float]:
+    """Take up to eight samples that lie together, to share a search. Return how many, and their ball."""
+    size = 0
+    for lane in range(WIDTH):
+        if lane == size and first + lane < last:
+            offset = minus(row_of(points, first + lane), row_of(points, first))
+            size += dot(offset, offset) <= width * width
+        group[0, lane], group[1, lane], group[2, lane] = row_of(points, first + size - 1)
+    own = x, y, z = load(group, 0), load(group, 1), load(group, 2)
+    low, high = (smallest(x), smallest(y), smallest(z)), (largest(x), largest(y), largest(z))
+    centre = times(plus(low, high), np.float32(0.5))
+    return size, centre, np.sqrt(largest(squared_distances(own, centre)))
+
+
+@inlined
+def _off_plane(frames: Frames, part: int, place: Point) -> float:
+    return dot(row_of(frames.normals, part), minus(place, row_of(frames.centroids, part)))
 
 
 @inlined

@@ -75,7 +75,7 @@ def means_of(voxels: Voxels, parts: np.ndarray, count: int) -> Means:
 
 def _cluster(voxels: Voxels, seed: float) -> np.ndarray:
     grid, cells = grid_of(voxels.centres + np.float32(seed / 2), seed)  # centred on the origin, as voxels are
-    count = len(grid.keys)
+    count = grid.occupied
     sliver = _SLIVER * len(cells) / count
     offsets = voxels.centres - means_of(voxels, cells, count).centres.take(cells, axis=0)
     seeds = least_per_cell(cells, np.einsum("ij,ij->i", offsets, offsets), count)

@@ -47,7 +47,7 @@ def hold_out(examples: list[Example], classes: int, spacing: float) -> tuple[lis
     contents: list[np.ndarray] = []
     for scan, labels, _ in examples:
         grid, square = grid_of(scan.points, _HELD_OUT_SIDE_IN_SPACINGS * spacing, columns=True)
-        counts = np.bincount((square * classes + labels)[labels >= 0], minlength=len(grid.keys) * classes)
+        counts = np.bincount((square * classes + labels)[labels >= 0], minlength=grid.occupied * classes)
         squares.append(square + len(contents))
         contents.extend(counts.reshape(-1, classes))
 

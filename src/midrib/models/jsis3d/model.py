@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from torch import Tensor
 
-from midrib.instances.crf import Kernel, mean_field
+from midrib.instances.crf import Kernel, likeliest_objects, mean_field
 from midrib.instances.lattice import GaussianFilter
 from midrib.instances.mean_shift import mean_shift, spaced_seeds
 from midrib.instances.merging import Window, merged_windows
@@ -70,7 +70,7 @@ class Jsis3d(PointNetwork):
             probabilities[seen], beliefs = mean_field(
                 probabilities[seen], objects[seen], kernels, crf.coupling, crf.steps
             )
-            objects[seen] = beliefs.argmax(axis=1)
+            objects[seen] = likeliest_objects(beliefs)
         labels = np.where(objects >= 0, probabilities.argmax(axis=1), -1)
         pieces = connected_parts(scan.points, labels, _CELL_IN_SPACINGS * self.inputs.spacing)
         instances = intersected(objects, pieces)
