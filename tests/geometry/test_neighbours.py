@@ -6,8 +6,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import midrib
-from midrib.geometry.neighbours import ball_query, nearest_to
+from midrib.geometry.neighbours import map_neighbourhoods
 from midrib.geometry.tree import build_tree
+from midrib.geometry.within import ball_query, nearest_to
 from midrib.kernels import threads
 
 RNG = np.random.default_rng(0)
@@ -96,3 +97,11 @@ def test_a_flat_cloud_is_indexed_where_a_library_flushes_subnormal_numbers():
     """In a process of its own, since the fault was an endless loop."""
     code = "import torch, numpy, midrib; torch.set_flush_denormal(True); midrib.knn(numpy.zeros((99, 3)), 2)"
     assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
+
+
+@pytest.mark.parametrize("count", [1, 5, 20_000])
+def test_groups_of_points_get_the_neighbours_that_the_whole_cloud_does(count):
+    rng = np.random.default_rng(count)
+    xyz = rng.random((count // 3 + 1, 3))[rng.integers(count // 3 + 1, size=count)]  # with copies
+    rows, found = map(np.concatenate, zip(*map_neighbourhoods(xyz, 6, lambda *group: group), strict=True))
+    np.testing.assert_array_equal(found[np.argsort(rows)], midrib.knn(xyz, min(6, count))[0])

@@ -115,3 +115,13 @@ def test_no_rows(file, text):
 )
 def test_faults_are_named(file, refusal, text, cause):
     assert cause in refusal(file(text))
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "   "])
+def test_a_file_of_many_blocks_reads_whole(separator, file):
+    """A column of whole numbers gets its first fraction, and another its first gap, in the last row."""
+    rows = [[number, -number, number % 7, number % 5] for number in range(90_000)] + [[0.5, 1, 2, "NA"]]
+    lines = (separator.join(map(str, row)) for row in [["x", "y", "z", "label"], *rows])
+    cloud = io.read(file("\r\n ".join(lines) + "\r\n"))
+    assert cloud.xyz.tolist() == [row[:3] for row in rows]
+    assert cloud.labels.tolist() == [*(row[3] for row in rows[:-1]), -1]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from midrib.errors import MidribError
-from midrib.geometry.links import components
+from midrib.geometry.components import components
 from midrib.kernels import threads
 from midrib.partition.links import delaunay_links, multiscale_links, weighted_links
 

@@ -10,8 +10,8 @@ from midrib.partition.regions import (
     part_minima,
     part_shapes,
     part_sizes,
-    sheet_partition,
 )
+from midrib.partition.sheets import sheet_partition
 
 FAR = np.array([650_000, 6_000_000, 300])
 PARTITION = np.r_[np.random.default_rng(0).integers(0, 6, 299), 6].astype(np.int32)

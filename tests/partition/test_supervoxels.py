@@ -3,13 +3,19 @@ import pytest
 
 import midrib
 from midrib.errors import MidribError
-from midrib.geometry.links import components, links_where
+from midrib.geometry.components import components
+from midrib.geometry.links import links_where
 from midrib.kernels import threads
 from midrib.partition.regions import label_histograms, part_maxima, part_minima, part_sizes
 from midrib.partition.segments import segments
 from midrib.simulate import room
 
-both = pytest.mark.parametrize("divide", [midrib.supervoxels, segments])
+
+def segments_of_one_scale(xyz, rgb, voxel=0.03, seed=0.3):
+    return segments(xyz, rgb, voxel, [seed])[0]
+
+
+both = pytest.mark.parametrize("divide", [midrib.supervoxels, segments_of_one_scale])
 
 
 def sheet(width=2.0, depth=2.0, spacing=0.02):

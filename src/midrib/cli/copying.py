@@ -11,7 +11,7 @@ from midrib.cli.terminal import reporting
 from midrib.errors import MidribError
 from midrib.io.copies import check_destination, copies_in
 from midrib.io.formats import SUFFIXES, writable
-from midrib.kernels.threads import limit_threads
+from midrib.kernels.threads import limit_threads, thread_count
 from midrib.pipeline.options import Labelling
 from midrib.progress import track
 from midrib.settings import parse
@@ -25,8 +25,8 @@ def write_labels(
     """Go on past a bad file, so that it does not cost a night's run, and fail at the end."""
     parse(Labelling, options, "options")
     copies, failures = _copies(inputs, out, model_path), 0
+    limit_threads(cores or thread_count())
     with reporting(quiet):
-        _get_ready(cores)
         from midrib.pipeline.classifier import load_model
         from midrib.pipeline.labelling import label_file
 
@@ -46,8 +46,8 @@ def write_labels(
 
 def write_features(source: Path, out: Path, options: dict[str, Any], cores: int | None, quiet: bool) -> None:
     check_destination(writable(out), [source])
+    limit_threads(cores or thread_count())
     with reporting(quiet):
-        _get_ready(cores)
         from midrib.pipeline.feature_copy import add_features
 
         log.info("Wrote %s", add_features(source, out, **options))
@@ -66,11 +66,3 @@ def _copies(inputs: list[Path], out: str, model_path: Path) -> dict[Path, Path]:
             f"{out}: names a file, but there are several clouds; name a folder for their copies"
         )
     return copies_in(Path(out), inputs)
-
-
-def _get_ready(cores: int | None) -> None:
-    from midrib.kernels.jit import announce_compilation
-
-    if cores:
-        limit_threads(cores)
-    announce_compilation()

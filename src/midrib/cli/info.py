@@ -69,7 +69,7 @@ def _model_facts(path: Path) -> dict[str, Any]:
     from midrib.pipeline.stages import channels_for
 
     card = read_model(path)[0]
-    return {"channels": channels_for(card.recipe), **card.model_dump(mode="json", exclude_unset=True)}
+    return {"channels": channels_for(card.recipe), **card.stored()}
 
 
 def _model_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from midrib.cloud import Scene
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import components_where
+from midrib.geometry.components import components_where
 from midrib.geometry.neighbours import search
 from midrib.geometry.points import flattened, localised, origin_of
 from midrib.geometry.sampling import voxel_sample

@@ -1,15 +1,10 @@
 """Graphs as flat arrays. A link is a row of two node numbers."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.neighbours import knn, map_neighbourhoods
-from midrib.kernels.jit import inlined, kernel
-from midrib.kernels.threads import in_slices
-
-_ROWS_AT_ONCE = 1 << 14
+from midrib.kernels.jit import kernel
 
 
 def as_links(links: np.ndarray, count: int) -> np.ndarray:
@@ -72,52 +67,9 @@ def distinct_links(links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return links_of_keys(keys), counts
 
 
-def components(links: np.ndarray, count: int) -> np.ndarray:
-    """Return the connected component of each of `count` nodes, numbered from 0 in order of appearance."""
-    parents = np.arange(count, dtype=np.int32)
-    _join(parents, links)
-    _number_roots(parents)
-    return parents
-
-
-def components_where(neighbours: np.ndarray, wanted: Callable[[slice], np.ndarray]) -> np.ndarray:
-    """Return the `components` that the links to neighbours make. `wanted` gives the mask of some rows."""
-    parents, mask = np.arange(len(neighbours), dtype=np.int32), in_slices(wanted, len(neighbours))
-    for start in range(0, len(neighbours), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        _join(parents, links_where(neighbours[rows], mask[rows], start))
-    _number_roots(parents)
-    return parents
-
-
 def _check_count(k: int) -> None:
     if k < 1:
         raise MidribError(f"k must be at least 1, not {k}")
-
-
-@kernel
-def _join(parents: np.ndarray, links: np.ndarray) -> None:
-    for link in range(len(links)):
-        a, b = _root(parents, links[link, 0]), _root(parents, links[link, 1])
-        parents[max(a, b)] = min(a, b)
-
-
-@kernel
-def _number_roots(parents: np.ndarray) -> None:
-    """A parent comes before its children, so it already holds its number when they look it up."""
-    found = 0
-    for node in range(len(parents)):
-        is_root = parents[node] == node
-        parents[node] = found if is_root else parents[parents[node]]
-        found += is_root
-
-
-@inlined
-def _root(parents: np.ndarray, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
 
 
 @kernel

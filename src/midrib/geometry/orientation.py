@@ -16,7 +16,7 @@ from midrib.geometry.free_space import free_side
 from midrib.geometry.links import nearest_others
 from midrib.geometry.points import localised, unit_normals
 from midrib.kernels.jit import inlined, kernel
-from midrib.kernels.lanes import prefetch
+from midrib.kernels.prefetch import prefetch
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import dot, minus, row_of
 

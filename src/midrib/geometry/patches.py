@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from midrib.geometry.links import components
+from midrib.geometry.components import components
 from midrib.geometry.pyramid import BEND, OFF_PLANE, Level, squashed
 from midrib.kernels.jit import kernel
 

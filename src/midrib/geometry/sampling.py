@@ -3,9 +3,10 @@
 import numpy as np
 
 from midrib.geometry.cells import cell_means, grid_of, least_per_cell
-from midrib.geometry.neighbours import knn, search_leaf, slots_within
+from midrib.geometry.neighbours import knn, search_leaf
 from midrib.geometry.points import localised
 from midrib.geometry.tree import Tree, build_tree, new_walk, points_in
+from midrib.geometry.within import slots_within
 from midrib.kernels.jit import kernel
 from midrib.kernels.lanes import WIDTH, load, pair_values, store
 from midrib.kernels.threads import in_parallel

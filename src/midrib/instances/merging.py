@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from midrib.geometry.cells import least_per_cell
-from midrib.geometry.links import components
+from midrib.geometry.components import components
 
 
 class Window(NamedTuple):
@@ -29,7 +29,7 @@ def merged_windows(windows: list[Window], count: int) -> np.ndarray:
         [window.clusters + first for window, first in zip(windows, firsts, strict=False)]
     )
     trust = np.concatenate([np.linspace(1, 0.05, len(window.rows)) for window in windows])
-    groups = clusters[least_per_cell(rows, -trust, np.count_nonzero(is_seen))]
+    groups = clusters[least_per_cell(rows, -trust, int(is_seen.sum()))]
 
     in_clusters = coo_array((trust, (groups[rows], clusters)), (firsts[-1],) * 2).tocsr()
     in_windows = in_clusters @ one_hot(np.repeat(np.arange(len(windows)), np.diff(firsts)))

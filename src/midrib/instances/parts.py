@@ -3,7 +3,8 @@
 import numpy as np
 
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import components_where, nearest_others
+from midrib.geometry.components import components_where
+from midrib.geometry.links import nearest_others
 from midrib.geometry.neighbours import knn
 from midrib.geometry.points import localised
 

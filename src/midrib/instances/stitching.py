@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from midrib.geometry.links import components
+from midrib.geometry.components import components
 from midrib.instances.parts import classes_of
 
 _LEAST_GUESTS = 5

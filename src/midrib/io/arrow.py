@@ -20,6 +20,8 @@ def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     if pa.types.is_fixed_size_list(column.type) and not column.null_count:
         values = column.combine_chunks().flatten().to_numpy(zero_copy_only=False, writable=True)
         return values.reshape(len(column), column.type.list_size)
+    if pa.types.is_primitive(column.type) and column.num_chunks:  # with one copy, not Arrow's and then ours
+        return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in column.chunks])
     return np.require(column.to_numpy(), requirements="W")
 
 

@@ -39,6 +39,7 @@ TRIPLES = {
     RGB: ("rgb", "color", "colors", "colour", "colours"),
     NORMAL: ("normal", "normals"),
 }
+_RECORDS_AT_ONCE = 8192
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +74,16 @@ def unpack_triples(fields: Fields) -> Fields:
 
 def length_of(fields: Fields) -> int:
     return len(next(iter(fields.values()), ()))
+
+
+def records_of(columns: list[np.ndarray], dtype: DTypeLike) -> np.ndarray:
+    """Interleave columns, a few rows at a time so that the records stay in the processor's cache."""
+    records = np.empty(len(columns[0]), dtype)
+    for start in range(0, len(records), _RECORDS_AT_ONCE):
+        rows = slice(start, start + _RECORDS_AT_ONCE)
+        for name, column in zip(records.dtype.names or (), columns, strict=True):
+            records[name][rows] = column[rows]
+    return records
 
 
 def is_numeric(values: np.ndarray) -> bool:

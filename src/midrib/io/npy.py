@@ -10,7 +10,7 @@ from numpy.lib import format as npy_format
 from midrib.crs import Crs
 from midrib.errors import MidribError
 from midrib.io.failures import check_complete
-from midrib.io.fields import Fields, numbers_only, unpack_triples
+from midrib.io.fields import Fields, numbers_only, records_of, unpack_triples
 from midrib.io.scans import LoadedScan
 from midrib.io.text_columns import SKIP, name_columns
 
@@ -62,4 +62,4 @@ def _native(values: np.ndarray) -> np.ndarray:
 def _write(fields: Fields, path: Path) -> None:
     dtype = [(name, values.dtype, values.shape[1:]) for name, values in fields.items()]
     with path.open("wb") as file:
-        np.save(file, np.rec.fromarrays(list(fields.values()), dtype=dtype))
+        np.save(file, records_of(list(fields.values()), dtype))

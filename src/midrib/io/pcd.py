@@ -14,7 +14,7 @@ from midrib.crs import Crs
 from midrib.errors import MidribError
 from midrib.io.arrow import write_rows
 from midrib.io.failures import check_complete
-from midrib.io.fields import LABEL, NORMAL, RGB, Fields, fits, length_of, numbers_only, recognise
+from midrib.io.fields import LABEL, NORMAL, RGB, Fields, fits, length_of, numbers_only, recognise, records_of
 from midrib.io.scans import LoadedScan
 
 _PADDING = "#"  # pypcd4 starts its names for `_` fields with this
@@ -131,4 +131,4 @@ def _write(fields: Fields, like: MetaData, path: Path) -> None:
         write_rows(header.compose_header().splitlines(), list(map(pa.array, columns)), " ", path)
     else:
         encoding = header.data if max(counts) == 1 else Encoding.BINARY
-        PointCloud(header, np.rec.fromarrays(columns, dtype=header.build_dtype())).save(path, encoding)
+        PointCloud(header, records_of(columns, header.build_dtype())).save(path, encoding)

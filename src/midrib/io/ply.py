@@ -14,7 +14,7 @@ from midrib.crs import Crs
 from midrib.errors import MidribError
 from midrib.io.arrow import write_rows
 from midrib.io.failures import check_complete
-from midrib.io.fields import NORMAL, RGB, XYZ, Fields, fits, numbers_only
+from midrib.io.fields import NORMAL, RGB, XYZ, Fields, fits, numbers_only, records_of
 from midrib.io.scans import LoadedScan
 
 # CloudCompare's command line drops attributes that lack this prefix.
@@ -108,7 +108,7 @@ def _property_name(name: str) -> str:
 
 def _records(properties: Fields) -> np.ndarray:
     types = [(name, _property_type(values)) for name, values in properties.items()]
-    return np.rec.fromarrays(list(properties.values()), dtype=types)
+    return records_of(list(properties.values()), types)
 
 
 def _property_type(values: np.ndarray) -> np.dtype:

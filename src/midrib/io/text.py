@@ -1,6 +1,7 @@
 """Text with a row per point, through pyarrow."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,14 @@ from midrib.io.text_layout import SAMPLE_SIZE, Layout, bare, detect, is_comment
 
 # S3DIS has a NUL in place of a space, and other control bytes inside numbers.
 REPAIRS = {code: None for code in (*range(1, 32), 127) if chr(code) not in "\t\n"} | {0: ord(" ")}
+_MISSING = [space + word for word in ("", "NA", "N/A", "#N/A", "null", "NULL") for space in ("", " ")]
+_BLOCK_SIZE = 4 * SAMPLE_SIZE
 
 
 class TextScan(LoadedScan):
     def __init__(self, path: Path, columns: Sequence[str] | None) -> None:
-        text, self.pts = _text_of(path), path.suffix.lower() == ".pts"
-        self.layout, is_terminated = detect(text), text.endswith("\n")
-        self.body = self._body(text)
-        del text  # Each copy of a large file costs seconds and gigabytes.
+        self.pts = path.suffix.lower() == ".pts"
+        self.layout, self.body, is_terminated = _rows_in(path)
         table, self.counts = self._parse(as_text=False)
         self.kept = _filled_rows(table)
         values = [to_numpy(column) for column in self._without_blanks(table).columns]
@@ -63,16 +64,6 @@ class TextScan(LoadedScan):
     def _without_blanks(self, table: pa.Table) -> pa.Table:
         return table if self.kept.all() else table.filter(self.kept)
 
-    def _body(self, text: str) -> bytes:
-        """Return the rows, with single spaces where any blank space separates values."""
-        body = text.split("\n", len(self.layout.preamble))[-1].encode() if self.layout.width else b""
-        if self.layout.delimiter == " ":
-            body = body.replace(b"\t", b" ")
-            while b"  " in body:
-                body = body.replace(b"  ", b" ")
-            body = body.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
-        return body
-
     def _parse(self, *, as_text: bool) -> tuple[pa.Table, list[int]]:
         """Return the cells, and the numbers on any lines that count the points."""
         layout = self.layout
@@ -93,11 +84,11 @@ class TextScan(LoadedScan):
         try:
             table = csv.read_csv(
                 pa.BufferReader(self.body),
-                csv.ReadOptions(column_names=names, use_threads=False),
+                csv.ReadOptions(column_names=names, use_threads=False),  # With them, a handler can hang.
                 csv.ParseOptions(delimiter=layout.delimiter, invalid_row_handler=judge),
                 csv.ConvertOptions(
                     decimal_point=layout.decimal_mark,
-                    null_values=["", "NA", "N/A", "#N/A", "null", "NULL"],
+                    null_values=_MISSING,
                     column_types=dict.fromkeys(names, pa.string()) if as_text else None,
                 ),
             )
@@ -120,11 +111,24 @@ def load(path: Path, columns: Sequence[str] | None) -> TextScan:
     return TextScan(path, columns)
 
 
-def _text_of(path: Path) -> str:
+def _rows_in(path: Path) -> tuple[Layout, bytearray, bool]:
+    """Return the layout, the rows, and whether the last line ends. Only one copy of the file is held."""
     try:
-        return path.read_text(encoding="utf-8-sig").translate(REPAIRS)
+        with path.open(encoding="utf-8-sig") as file:
+            blocks = iter(lambda: (file.read(_BLOCK_SIZE) + file.readline()).translate(REPAIRS), "")
+            layout, body = detect(first := next(blocks, "")), bytearray()
+            for block in chain([first.split("\n", len(layout.preamble))[-1]], blocks):
+                body += _single_spaced(block) if layout.delimiter == " " else block.encode()
     except UnicodeDecodeError as error:
         raise MidribError("this is not UTF-8 text; save it as UTF-8, or correct its suffix") from error
+    return layout, body if layout.width else bytearray(), block.endswith("\n")
+
+
+def _single_spaced(lines: str) -> bytes:
+    spaced = lines.encode().replace(b"\t", b" ")
+    while b"  " in spaced:
+        spaced = spaced.replace(b"  ", b" ")
+    return spaced.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
 
 
 def layout_of(path: Path) -> Layout:
@@ -160,7 +164,7 @@ def _filled_rows(table: pa.Table) -> np.ndarray:
     return filled
 
 
-def _ends_early(last_column: pa.ChunkedArray, body: bytes) -> bool:
+def _ends_early(last_column: pa.ChunkedArray, body: bytearray) -> bool:
     last_row = body[body.rfind(b"\n") + 1 :].decode()
     return bool(bare(last_row)) and last_column.null_count == 1 and not last_column[-1].is_valid
 

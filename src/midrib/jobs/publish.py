@@ -16,5 +16,5 @@ def publish(inputs: dict[str, str], job: dict[str, Any], outputs: dict[str, str]
 def copy_model(trained: Path, settings: dict[str, Any], copy: Path) -> None:
     """`settings` are those of the model that only labelling uses."""
     card, arrays = read_model(trained)
-    values = merged(card.model_dump(mode="json", exclude_unset=True), {"recipe": {"model": settings}})
+    values = merged(card.stored(), {"recipe": {"model": settings}})
     write_model(Card(**values), arrays, copy)

@@ -21,8 +21,6 @@ def job(snakemake: Any) -> Iterator[None]:
     log = log_to(*handlers)
     limit_threads(snakemake.threads)
     trim_overheads()
-    # pyarrow would import pandas only to ask whether an array is one of its own.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     try:
         yield
     except MidribError as error:

@@ -32,7 +32,7 @@ def score(inputs: dict[str, Any], job: dict[str, Any], folder: Path) -> None:
         found = tally(labelled, card)
     write_table(folder, "excerpt", found.excerpt)
     scores = {
-        "card": card.model_dump(mode="json", exclude_unset=True),
+        "card": card.stored(),
         "confusion": found.confusion.tolist(),
         "calibration": found.calibration.tolist(),
         "shown": found.shown,

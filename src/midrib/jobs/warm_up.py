@@ -4,12 +4,12 @@ import numpy as np
 
 from midrib.geometry.farthest import farthest_in_tree
 from midrib.geometry.ground import height_above_ground
-from midrib.geometry.neighbours import ball_query, nearest_to
 from midrib.geometry.normals import estimate_normals
 from midrib.geometry.orientation import orient_normals
 from midrib.geometry.points import localised
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import build_tree
+from midrib.geometry.within import ball_query, nearest_to
 from midrib.kernels.jit import cache_folder
 from midrib.medial.balls import medial_axis
 

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
 _config: Any = numba.config
 _compile: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+log = logging.getLogger(__name__)
 
 
 @cache
@@ -31,11 +34,27 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("midrib")) / digest.hexdigest()[:16]
 
 
-def announce_compilation() -> None:
-    if not any(cache_folder().rglob("*.nbi")):
-        logging.getLogger(__name__).info(
-            "Compiling the geometry kernels for this machine. This happens once, and takes under a minute."
-        )
+class _Announcer(event.Listener):
+    """Says why a first run is slow: once for each part of Midrib, whichever process comes to it first."""
+
+    def on_start(self, compiling: Any) -> None:
+        package, _, module = str(compiling.data["dispatcher"].py_func.__module__).partition(".")
+        if package == "midrib" and (part := module.partition(".")[0]) != "kernels":
+            _announce(part)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+@cache
+def _announce(part: str) -> None:
+    if not (mark := cache_folder() / f"{part}.announced").exists():
+        log.info("Compiling the kernels of midrib.%s for this machine; this happens once", part)
+        with suppress(OSError):
+            mark.touch()
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -135,20 +135,6 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading an element of a flat array into the cache."""
-
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])  # to read, to keep, data
-
-    return types.void(array, types.intp), emit
-
-
-@intrinsic
 def filled(_: Any, number: Any) -> Any:
     """Return the same float32 in every lane."""
     return _FLOATS(types.float32), lambda _, builder, __, values: _broadcast(builder, values[0])

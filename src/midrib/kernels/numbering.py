@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from midrib.kernels.jit import inlined, kernel
-from midrib.kernels.lanes import prefetch
+from midrib.kernels.prefetch import prefetch
 
 _AHEAD = 16  # keys; a large table is in no cache
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from midrib.errors import MidribError
-from midrib.geometry.links import components_where, nearest_others
+from midrib.geometry.components import components_where
+from midrib.geometry.links import nearest_others
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, row_of
 from midrib.medial.atoms import Atoms

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from midrib.geometry.neighbours import nearest_to
 from midrib.geometry.tree import build_tree
+from midrib.geometry.within import nearest_to
 from midrib.models.contract import Example
 
 VALIDATION_CORE = 0.6  # a share of a block

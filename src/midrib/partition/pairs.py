@@ -7,8 +7,8 @@ import numpy as np
 from midrib.errors import MidribError
 from midrib.geometry.cells import grid_of
 from midrib.geometry.links import links_where
-from midrib.geometry.neighbours import slots_within
 from midrib.geometry.tree import Tree, build_tree, new_walk, point_at, squared_distances
+from midrib.geometry.within import slots_within
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.lanes import WIDTH, largest, load, smallest
 from midrib.kernels.threads import in_parallel, in_slices

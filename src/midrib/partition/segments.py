@@ -5,7 +5,8 @@ import numpy as np
 from midrib.errors import MidribError
 from midrib.geometry.cells import least_per_cell
 from midrib.geometry.colour import delta_e94, lab_of
-from midrib.geometry.links import components, distinct_links, links_where
+from midrib.geometry.components import components
+from midrib.geometry.links import distinct_links, links_where
 from midrib.geometry.voxels import Voxels, voxelise
 from midrib.kernels.threads import in_slices, thread_map
 from midrib.partition.supervoxels import Means, check_sizes, cluster, is_inner, means_of

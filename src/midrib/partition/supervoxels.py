@@ -12,7 +12,7 @@ import numpy as np
 
 from midrib.errors import MidribError
 from midrib.geometry.cells import grid_of, least_per_cell
-from midrib.geometry.links import components_where
+from midrib.geometry.components import components_where
 from midrib.geometry.scatter import eigenvalues, eigenvector
 from midrib.geometry.voxels import Voxels, linked_within, voxelise
 from midrib.kernels.jit import inlined, kernel

@@ -3,10 +3,10 @@
 import numpy as np
 
 from midrib.errors import MidribError
-from midrib.geometry.neighbours import slots_within
 from midrib.geometry.points import flattened
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import Tree, build_tree, new_walk
+from midrib.geometry.within import slots_within
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, row_of

@@ -3,6 +3,7 @@
 import json
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -29,10 +30,13 @@ class Card(Settings):
     seen: Seen | None = None
     learnt_connected_parts: bool = False  # in place of instances, which some training clouds lacked
 
+    def stored(self) -> dict[str, Any]:
+        """Return the card as its file has it, without the settings of stages that the model lacks."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
 
 def write_model(card: Card, arrays: dict[str, np.ndarray], path: Path) -> None:
-    values = card.model_dump(mode="json", exclude_unset=True)
-    header = json.dumps({"format": FORMAT_VERSION, "checksum": _checksum(arrays), **values})
+    header = json.dumps({"format": FORMAT_VERSION, "checksum": _checksum(arrays), **card.stored()})
     with atomic(path) as draft:
         draft.write_bytes(save(arrays, {"midrib": header}))
 

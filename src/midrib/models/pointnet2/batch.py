@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from midrib.geometry.farthest import farthest_in_tree
-from midrib.geometry.neighbours import ball_query, search
+from midrib.geometry.neighbours import search
 from midrib.geometry.tree import build_tree
+from midrib.geometry.within import ball_query
 from midrib.kernels.threads import thread_map
 from midrib.models.contract import Scan
 from midrib.models.pointnet2.architecture import THINNING, Architecture

@@ -15,8 +15,9 @@ from midrib.geometry.points import localised
 from midrib.kernels.threads import thread_map
 from midrib.partition.cut_pursuit import cut_pursuit
 from midrib.partition.links import weighted_links
-from midrib.partition.regions import part_members, sheet_partition
+from midrib.partition.regions import part_members
 from midrib.partition.segments import VOXEL_IN_SPACINGS, segments
+from midrib.partition.sheets import sheet_partition
 from midrib.pipeline.stages import SQUARE_IN_SPACINGS
 
 _FEWEST_IN_SQUARE = 64
