@@ -39,8 +39,11 @@ class _Space(NamedTuple):
     spacing: float
 
 
-def free_side(points: np.ndarray, normals: np.ndarray, scene: Scene) -> np.ndarray:
-    """Return how much more open it is in front of each normal than behind it, from -1 to 1."""
+def free_side(points: np.ndarray, normals: np.ndarray, scene: Scene, order: np.ndarray) -> np.ndarray:
+    """Return how much more open it is in front of each normal than behind it, from -1 to 1.
+
+    The points are taken in an `order` that keeps neighbours together, so that rays find their cells cached.
+    """
     spacing = point_spacing(points) or 1.0
     voxels, voxel_of = grid_of(points, _CELL_IN_SPACINGS * spacing)
     columns, column_of = grid_of(points, _CELL_IN_SPACINGS * spacing, columns=True)
@@ -56,7 +59,7 @@ def free_side(points: np.ndarray, normals: np.ndarray, scene: Scene) -> np.ndarr
         spacing,
     )
     evidence = np.zeros(len(points))
-    in_parallel(_compare_sides, len(points), space, points, normals, _SCATTER, evidence)
+    in_parallel(_compare_sides, len(points), space, points, normals, order, _SCATTER, evidence)
     return evidence
 
 
@@ -67,10 +70,11 @@ def _compare_sides(
     space: _Space,
     points: np.ndarray,
     normals: np.ndarray,
+    order: np.ndarray,
     scatter: np.ndarray,
     evidence: np.ndarray,
 ) -> None:
-    for i in range(first, last):
+    for i in order[first:last]:
         for ray in range(_RAYS):
             offset = row_of(scatter, (_RAYS * i + ray) % len(scatter))
             for side in (1.0, -1.0):

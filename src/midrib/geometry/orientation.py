@@ -13,8 +13,9 @@ from midrib.cloud import Scene
 from midrib.errors import MidribError
 from midrib.geometry.cells import least_per_cell
 from midrib.geometry.free_space import free_side
-from midrib.geometry.links import nearest_others
+from midrib.geometry.neighbours import search
 from midrib.geometry.points import localised, unit_normals
+from midrib.geometry.tree import Tree, build_tree
 from midrib.kernels.jit import inlined, kernel
 from midrib.kernels.prefetch import prefetch
 from midrib.kernels.threads import in_parallel
@@ -44,10 +45,10 @@ def orient_normals(
         return normals
     normals *= np.where(normals[:, 2:] < 0, np.float32(-1), np.float32(1))  # where nothing decides, face up
 
-    by_rays = method == "free_space"
-    evidence = free_side(points, normals, scene) if by_rays else np.zeros(len(points))
+    tree, by_rays = build_tree(points), method == "free_space"
+    evidence = free_side(points, normals, scene, tree.order) if by_rays else np.zeros(len(points))
     patches, signs = np.arange(len(points), dtype=np.int32), np.ones(len(points), np.int8)
-    links, ends = _links_by_cost(points, normals, float(by_rays))
+    links, ends = _links_by_cost(tree, points, normals, float(by_rays))
     _join_patches(links, ends, evidence.copy(), patches, signs, np.ones(len(points), np.int32))
 
     patches = (np.cumsum(patches == np.arange(len(points))) - 1).take(patches)
@@ -59,12 +60,14 @@ def orient_normals(
     return normals * np.where(votes[patches] < 0, -signs, signs)[:, None]
 
 
-def _links_by_cost(points: np.ndarray, normals: np.ndarray, step_weight: float) -> tuple[np.ndarray, ...]:
+def _links_by_cost(
+    tree: Tree, points: np.ndarray, normals: np.ndarray, step_weight: float
+) -> tuple[np.ndarray, ...]:
     """Return the links, cheapest first, and where those of each cost end.
 
     Where two normals disagree, the link's second point is stored as its complement.
     """
-    neighbours = nearest_others(points, _LINKS)[0]
+    neighbours = search(tree, tree, min(_LINKS + 1, len(points)))[0][:, 1:]
     costs, links = np.empty(neighbours.shape, np.uint16), np.empty((neighbours.size, 2), np.int32)
     in_parallel(_link_costs, len(points), points, normals, neighbours, step_weight, costs)
     return links, _sort_links(neighbours, costs, links)

@@ -6,6 +6,7 @@ import numpy as np
 
 from midrib.geometry.links import as_links, link_keys, links_of_keys
 from midrib.geometry.points import as_points
+from midrib.kernels.threads import in_slices
 from midrib.partition.regions import part_means, part_shapes, part_sizes
 
 EDGE_FEATURES = (
@@ -41,14 +42,16 @@ def superpoint_graph(xyz: np.ndarray, partition: np.ndarray, links: np.ndarray) 
 
 def _borders(xyz: np.ndarray, partition: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
     """Return each pair of linked parts, and the mean and deviation of its links, first part minus second."""
-    ends = partition.take(links)
-    crossing = np.flatnonzero(ends[:, 0] != ends[:, 1])
-    links, ends = links.take(crossing, axis=0), ends.take(crossing, axis=0)
-    offsets = np.subtract(*xyz.take(links.T, axis=0)) * np.sign(ends[:, 1:] - ends[:, :1])
-    keys, borders = np.unique(link_keys(ends), return_inverse=True)
+    is_crossing = in_slices(lambda rows: np.not_equal(*partition.take(links[rows].T)), len(links))
+    links = links.compress(is_crossing, axis=0)
+    keys = in_slices(lambda rows: link_keys(partition.take(links[rows])), len(links))
+    keys, borders = np.unique(keys, return_inverse=True)
+
+    def offsets_of(rows: slice) -> np.ndarray:
+        first, second = partition.take(links[rows].T)
+        return np.subtract(*xyz.take(links[rows].T, axis=0)) * np.sign(second - first)[:, None]
+
+    offsets = in_slices(offsets_of, len(links))
     means = part_means(borders, offsets)
-    return (
-        links_of_keys(keys),
-        means,
-        np.sqrt(part_means(borders, (offsets - means.take(borders, axis=0)) ** 2)),
-    )
+    variances = part_means(borders, np.square(offsets, out=offsets)) - means**2
+    return links_of_keys(keys), means, np.sqrt(np.maximum(variances, 0))
