@@ -4,6 +4,7 @@ import os
 import pkgutil
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ import numpy as np
 import midrib
 
 OPEN_POINT_CLASS_Y = 24  # for a million airborne points, measured once beside Y
+_SHORT_SECONDS = 3  # under which a warm time is the median of five
 _LONG_SECONDS = 15  # beyond which cold and warm hardly differ, and only the first is run
 _PLAIN_READERS = {
     "las": "laspy.read",
@@ -41,7 +43,8 @@ class Timing(NamedTuple):
 def of_call(task: str, work: Callable[[], object]) -> Timing:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     cold = _seconds(work)
-    warm = _seconds(work) if cold < _LONG_SECONDS else None
+    repeats = 5 if cold < _SHORT_SECONDS else int(cold < _LONG_SECONDS)
+    warm = statistics.median(_seconds(work) for _ in range(repeats)) if repeats else None
     kilobytes = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]
     return Timing(task, "Python", cold, warm, int(kilobytes) * 1024 / 1e9)
 

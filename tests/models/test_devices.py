@@ -6,22 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from in_memory import run_stages, run_training
 
 import midrib
-from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.models import block_network, trainer
 from midrib.models.ahead import one_ahead
-from midrib.models.contract import Example
-from midrib.pipeline.auto import Survey, resolve
-from midrib.pipeline.classifier import Classifier
-from midrib.pipeline.frame import ingested
-from midrib.pipeline.model_file import Card
-from midrib.pipeline.scans import scan_of
-from midrib.pipeline.stages import walk
 from midrib.simulate import town
 
 TESTS = Path(__file__).parents[1]
-FILES = experiment_files(TESTS.parent / "config")
 TOWN = town(0, 24)
 BLOCKS = {"block_points": 256, "width": 0.25}
 NETWORKS = {"rgb": BLOCKS, "jsis3d": BLOCKS, "spg": {"members": 1, "views": 1, "block_parts": 32}}
@@ -35,13 +27,9 @@ def on(monkeypatch):
 
 def fitted(name, steps, **training):
     training |= {"steps": steps, "batch_size": 2}
-    config = Config(settings={"model": NETWORKS[name], "training": training, "partition": {"strength": 0.05}})
-    recipe = resolve(read_recipe(name, FILES, config), Survey("outdoor", 0.32, {"rgb"}))
-    tables = walk(recipe, {"ingest": ingested(TOWN, np.eye(3))})
-    labels = TOWN.labels[tables["prepare"]["row"]] // 2
-    examples = [Example(scan_of(recipe, tables)[0], labels, labels)]
-    model = Classifier.untrained(Card(recipe=recipe, classes={"a": [0], "b": [1], "c": [2]}, frame={})).model
-    return model.fit(examples, examples, np.ones(3)), model.save()
+    settings = {"model": NETWORKS[name], "training": training, "partition": {"strength": 0.05}}
+    classifier, _, history = run_training(*run_stages(name, TOWN, settings), TOWN.labels // 2, "abc")
+    return history, classifier.model.save()
 
 
 def test_the_next_step_is_prepared_while_this_one_is_used_and_no_further():

@@ -2,27 +2,18 @@
 
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from in_memory import run_stages, run_training
 
 from midrib.features.regions import region_column_features, region_columns
-from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.models.block_network import Probe
-from midrib.models.contract import Example
 from midrib.models.gradients import integrated_gradients
 from midrib.pipeline import attribution
-from midrib.pipeline.auto import Survey, resolve
-from midrib.pipeline.classifier import Classifier
-from midrib.pipeline.frame import ingested
-from midrib.pipeline.model_file import Card
-from midrib.pipeline.scans import scan_of
-from midrib.pipeline.stages import walk
 from midrib.simulate import town
 
-FILES = experiment_files(Path(__file__).parents[2] / "config")
 BLOCKS = {"features": ["height", "rgb"], "block_points": 256}
 MODELS = {
     "rgb": BLOCKS | {"width": 0.25},
@@ -41,16 +32,8 @@ def trained(name):
     cloud = replace(cloud, channels={"rgb": np.float32([[0.9, 0.2, 0.2], [0.2, 0.2, 0.9]])[labels]})
     training = {"steps": 40, "batch_size": 2, "learning_rate": 0.01, "colour_drop": 0}
     partition = {"strength": 0.05, "features": ["rgb"], "seeds": [4]}
-    config = Config(settings={"model": MODELS[name], "training": training, "partition": partition})
-    recipe = resolve(read_recipe(name, FILES, config), Survey("outdoor", 0.5, {"rgb"}))
-    tables = walk(recipe, {"ingest": ingested(cloud, np.eye(3))})
-    labels = labels[tables["prepare"]["row"]]
-    examples = [Example(scan_of(recipe, tables)[0], labels, labels)]
-    classifier = Classifier.untrained(
-        Card(recipe=recipe, classes={"red": [0], "blue": [1], "none": [2]}, frame={})
-    )
-    classifier.model.fit(examples, examples, np.ones(3))
-    return classifier, examples
+    settings = {"model": MODELS[name], "training": training, "partition": partition}
+    return run_training(*run_stages(name, cloud, settings, 0.5), labels, ["red", "blue", "none"])[:2]
 
 
 @pytest.mark.parametrize("name", MODELS)

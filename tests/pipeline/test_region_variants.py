@@ -4,10 +4,10 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
+from in_memory import FILES, run_stages, run_training
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 from sklearn.metrics import adjusted_rand_score
@@ -18,18 +18,11 @@ from midrib.evaluation.partitions import best_labels, sheet_overlaps
 from midrib.features.points import point_features
 from midrib.features.regions import region_columns
 from midrib.geometry.points import sharing_origin
-from midrib.jobs.config import Config, experiment_files, read_recipe
 from midrib.medial.sites import Sites
-from midrib.models.contract import Example
-from midrib.pipeline.auto import Survey, resolve
-from midrib.pipeline.classifier import Classifier
-from midrib.pipeline.frame import ingested
-from midrib.pipeline.model_file import Card
 from midrib.pipeline.scans import scan_of
 from midrib.pipeline.stages import STAGES, partition, run_stage, walk
 from midrib.simulate import TOWN_CLASSES, town
 
-FILES = experiment_files(Path(__file__).parents[2] / "config")
 VARIANTS = [name for name in FILES if name.startswith(("spg", "3def"))]
 TOWN = town(0, 24)
 TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size": 1}}
@@ -38,19 +31,12 @@ TINY = {"partition": {"strength": 0.05}, "training": {"steps": 16, "batch_size":
 @cache
 def walked(name):
     settings = TINY | {"model": {"views": 1, "members": 1} if name.startswith("spg") else {"trees": 10}}
-    recipe = resolve(read_recipe(name, FILES, Config(settings=settings)), Survey("outdoor", 0.32, {"rgb"}))
-    return recipe, walk(recipe, {"ingest": ingested(TOWN, np.eye(3))})
+    return run_stages(name, TOWN, settings)
 
 
 @cache
 def trained(name):
-    recipe, tables = walked(name)
-    scan, sites = scan_of(recipe, tables)
-    examples = [Example(scan, TOWN.labels[tables["prepare"]["row"]][sites.owners])]
-    classes = {name: [code] for code, name in enumerate(TOWN_CLASSES)}
-    classifier = Classifier.untrained(Card(recipe=recipe, classes=classes, frame={}))
-    classifier.model.fit(examples, examples, np.ones(len(classes)))
-    return classifier
+    return run_training(*walked(name), TOWN.labels, TOWN_CLASSES)[0]
 
 
 @pytest.mark.parametrize("name", VARIANTS)

@@ -16,6 +16,7 @@ from typing import Any
 from midrib.errors import MidribError
 from midrib.jobs.config import Config, experiment_files, read_recipe, read_study, study_files, study_recipes
 from midrib.models.settings import AFTER_TRAINING
+from midrib.models.table import MODELS
 from midrib.pipeline.auto import Survey, resolve
 from midrib.pipeline.datasets import Dataset, find_dataset, split_of
 from midrib.pipeline.description import Frame, Split
@@ -140,7 +141,7 @@ class Cache:
 
 def training_stage(recipe: Recipe) -> str:
     """Two rules train, so that a cluster's profile can send one of them to its GPUs."""
-    return "train_on_cpu" if recipe.model.name in ("forest", "pyramid") else "train"
+    return "train" if MODELS[recipe.model.name].uses_gpu else "train_on_cpu"
 
 
 def labelling_settings(recipe: Recipe) -> Values:

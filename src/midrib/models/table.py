@@ -1,17 +1,24 @@
 """The table of models. Each is imported when it is used, so that a forest needs no torch."""
 
 from importlib import import_module
+from typing import NamedTuple
 
 from midrib.models.contract import Model, Task
 from midrib.models.settings import ModelSettings, TrainingSettings
 
-_CLASSES = {
-    "pointnet": "PointNet",
-    "pointnet2": "PointNet2",
-    "jsis3d": "Jsis3d",
-    "pyramid": "Pyramid",
-    "spg": "SuperpointGraph",
-    "forest": "EntangledForest",
+
+class _Entry(NamedTuple):
+    class_name: str  # in `models/<name>/model.py`
+    uses_gpu: bool
+
+
+MODELS = {
+    "pointnet": _Entry("PointNet", uses_gpu=True),
+    "pointnet2": _Entry("PointNet2", uses_gpu=True),
+    "jsis3d": _Entry("Jsis3d", uses_gpu=True),
+    "spg": _Entry("SuperpointGraph", uses_gpu=True),
+    "pyramid": _Entry("Pyramid", uses_gpu=False),
+    "forest": _Entry("EntangledForest", uses_gpu=False),
 }
 
 
@@ -20,10 +27,9 @@ def model_module(name: str) -> str:
 
 
 def model_modules() -> list[str]:
-    return list(map(model_module, _CLASSES))
+    return list(map(model_module, MODELS))
 
 
 def new_model(settings: ModelSettings, training: TrainingSettings, task: Task) -> Model:
-    return getattr(import_module(model_module(settings.name)), _CLASSES[settings.name])(
-        settings, training, task
-    )
+    module = import_module(model_module(settings.name))
+    return getattr(module, MODELS[settings.name].class_name)(settings, training, task)

@@ -63,13 +63,14 @@ _BUDGETS: dict[str, dict[Budget, _Budget]] = {
     },
     "forest": {"quick": _Budget((0.16, 0.04)), "paper": _Budget(_FINE)},
 }
+_ONLY_THINNING: dict[Budget, _Budget] = {"quick": _Budget(_QUICK), "paper": _Budget(_FINE)}
 _BALL_IN_SPACINGS = 4
 _COARSEST_VOXEL_IN_SPACINGS = 8
 
 
 def resolve(recipe: Recipe, survey: Survey) -> ResolvedRecipe:
     """Fill in all that the model uses but the partition's strength, which takes a job of its own."""
-    budget, voxel = _BUDGETS[recipe.model.name][recipe.budget], recipe.prepare.voxel
+    budget, voxel = _BUDGETS.get(recipe.model.name, _ONLY_THINNING)[recipe.budget], recipe.prepare.voxel
     finest = budget.finest_voxels[survey.scene == "indoor"]
     if voxel == "auto":
         voxel = _clip(finest, survey.spacing, _COARSEST_VOXEL_IN_SPACINGS * survey.spacing)
