@@ -5,7 +5,7 @@ import numpy as np
 from midrib.kernels.jit import kernel
 from midrib.kernels.vectors import dot, minus, row_of
 from midrib.partition.frames import Frames
-from midrib.partition.regions import part_maxima, part_means, part_minima, part_sizes
+from midrib.partition.regions import part_maxima, part_minima, part_moments, part_sizes
 
 GEOMETRIC_DESCRIPTORS = (
     "tilt_deg",
@@ -55,9 +55,7 @@ def geometric_descriptors(frames: Frames, heights: np.ndarray) -> np.ndarray:
 
 def channel_descriptors(partition: np.ndarray, channels: np.ndarray) -> np.ndarray:
     """Return each segment's float32 means of `channels`, (n, columns), and then their standard deviations."""
-    means = part_means(partition, channels)
-    variances = part_means(partition, np.square(channels, dtype=np.float64)) - means**2
-    return np.hstack([means, np.sqrt(np.maximum(variances, 0))], dtype=np.float32)
+    return np.hstack(part_moments(partition, channels), dtype=np.float32)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from midrib.geometry.links import as_links, link_keys, links_of_keys
 from midrib.geometry.points import as_points
 from midrib.kernels.threads import in_slices
-from midrib.partition.regions import part_means, part_shapes, part_sizes
+from midrib.partition.regions import part_moments, part_shapes, part_sizes
 
 EDGE_FEATURES = (
     *(f"{name}_{axis}" for name in ("offset_mean", "offset_deviation", "centroid_offset") for axis in "xyz"),
@@ -51,7 +51,4 @@ def _borders(xyz: np.ndarray, partition: np.ndarray, links: np.ndarray) -> tuple
         first, second = partition.take(links[rows].T)
         return np.subtract(*xyz.take(links[rows].T, axis=0)) * np.sign(second - first)[:, None]
 
-    offsets = in_slices(offsets_of, len(links))
-    means = part_means(borders, offsets)
-    variances = part_means(borders, np.square(offsets, out=offsets)) - means**2
-    return links_of_keys(keys), means, np.sqrt(np.maximum(variances, 0))
+    return links_of_keys(keys), *part_moments(borders, in_slices(offsets_of, len(links)))

@@ -45,6 +45,14 @@ def part_means(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
     return means.reshape(parts, *values.shape[1:])
 
 
+def part_moments(partition: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each part's float64 means of `values`, (n, columns), and their standard deviations."""
+    means = part_means(partition, values)
+    squares = np.zeros_like(means)
+    _add_squares(partition, values, means, squares)
+    return means, np.sqrt(squares / part_sizes(partition)[:, None])
+
+
 def part_minima(partition: np.ndarray, values: np.ndarray) -> np.ndarray:
     return _extremes(np.minimum, partition, values)
 
@@ -88,6 +96,14 @@ def _extremes(choose: np.ufunc, partition: np.ndarray, values: np.ndarray) -> np
         extreme[partition] = column
         choose.at(extreme, partition, column)
     return extremes
+
+
+@kernel
+def _add_squares(partition: np.ndarray, values: np.ndarray, means: np.ndarray, squares: np.ndarray) -> None:
+    for i in range(len(values)):
+        part = np.uint64(partition[i])
+        for column in range(values.shape[1]):
+            squares[part, column] += (values[i, column] - means[part, column]) ** 2
 
 
 @kernel
