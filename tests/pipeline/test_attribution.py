@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -77,3 +78,10 @@ def test_many_labels_are_cut_down_to_some_in_each_cloud(monkeypatch):
     monkeypatch.setattr(attribution, "_MOST_POINTS", 300)
     kept = attribution._some_points(trained("3def")[1] * 3)
     assert [np.count_nonzero(each.labels >= 0) for each in kept] == [101] * 3
+
+
+def test_a_model_that_only_meets_the_contract_is_judged_by_permutation():
+    network, examples = trained("pointnet")
+    plain = replace(network, model=SimpleNamespace(predict_proba=network.model.predict_proba))
+    found = [(each.method, each.feature) for each in attributions(plain, examples)]
+    assert found == [("permutation", "height"), ("permutation", "rgb")]

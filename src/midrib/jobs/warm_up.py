@@ -10,7 +10,7 @@ from midrib.geometry.points import localised
 from midrib.geometry.sampling import voxel_sample
 from midrib.geometry.tree import build_tree
 from midrib.geometry.within import ball_query, nearest_to
-from midrib.kernels.jit import cache_folder
+from midrib.kernels.store import cache_folder
 from midrib.medial.balls import medial_axis
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,8 @@ class Attribution(NamedTuple):
 
 def attributions(classifier: Classifier, examples: list[Example]) -> list[Attribution]:
     found = list(_by_permutation(classifier, examples))
-    if classifier.card.recipe.model.name != "forest":
-        found += _by_gradients(classifier, examples)
+    if probes := getattr(classifier.model, "probes", None):  # Only networks have gradients.
+        found += _by_gradients(classifier, probes(examples, _BLOCKS))
     return found
 
 
@@ -53,13 +53,11 @@ def _by_permutation(classifier: Classifier, examples: list[Example]) -> Iterator
             yield Attribution("permutation", carrier, name, np.array(losses))
 
 
-def _by_gradients(classifier: Classifier, examples: list[Example]) -> Iterator[Attribution]:
-    from midrib.models.block_network import BlockNetwork  # A forest needs no torch.
-    from midrib.models.gradients import integrated_gradients
+def _by_gradients(classifier: Classifier, probes: Iterator[Any]) -> Iterator[Attribution]:
+    from midrib.models.gradients import integrated_gradients  # A forest needs no torch.
 
-    assert isinstance(classifier.model, BlockNetwork)
     log.info("Integrating gradients over %d blocks", _BLOCKS)
-    by_column = integrated_gradients(classifier.model.probes(examples, _BLOCKS), len(classifier.classes))
+    by_column = integrated_gradients(probes, len(classifier.classes))
     names = _column_features(classifier.card.recipe)["points"]
     for name in dict.fromkeys(names):
         values = by_column[:, np.equal(names, name)].sum(axis=1)
