@@ -83,5 +83,5 @@ def test_many_labels_are_cut_down_to_some_in_each_cloud(monkeypatch):
 def test_a_model_that_only_meets_the_contract_is_judged_by_permutation():
     network, examples = trained("pointnet")
     plain = replace(network, model=SimpleNamespace(predict_proba=network.model.predict_proba))
-    found = [(each.method, each.feature) for each in attributions(plain, examples)]
+    found = [(each.method, each.feature) for each in attribution.attributions(plain, examples)]
     assert found == [("permutation", "height"), ("permutation", "rgb")]

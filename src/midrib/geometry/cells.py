@@ -33,7 +33,7 @@ def cell_at(grid: Grid, x: float, y: float, z: float) -> int:
 
 def least_per_cell(cells: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """Return the index of the least value in each cell."""
-    chosen = np.empty(count, np.int64)
+    chosen = np.zeros(count, np.int64)
     _choose_least(cells, values, chosen, np.full(count, np.inf))
     return chosen
 

@@ -42,7 +42,7 @@ event.register("numba:compile", _Announcer())
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use. It releases the GIL, so threads can share its work.
 
-    Large arrays are best passed in: numpy asks for huge pages, which are six times as cheap as numba's.
+    Large arrays are best passed in: numpy asks for huge pages and numba does not, which costs page faults.
     """
     keep_between_runs(dispatcher := _compile(function))
     return dispatcher

@@ -68,11 +68,9 @@ def segment_pairs(
     bearings = np.degrees(np.arctan2(frames.normals[:, 1], frames.normals[:, 0])).astype(np.float32)
 
     def measures(rows: slice) -> np.ndarray:
-        (own_tilts, target_tilts), turns = (
-            tilts.take(edges[rows].T),
-            np.subtract(*bearings.take(edges[rows].T)),
-        )
-        angles = own_tilts - target_tilts, turns - 360 * np.round(turns / 360), own_tilts
+        sources, targets = edges[rows].T
+        turns = bearings[sources] - bearings[targets]
+        angles = tilts[sources] - tilts[targets], turns - 360 * np.round(turns / 360), tilts[sources]
         return np.column_stack([lengths[rows] / np.float32(distance), *angles])
 
     return Pairs(edges, in_slices(measures, len(edges)))
