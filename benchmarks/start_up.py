@@ -1,7 +1,7 @@
 """What scheduling, start-up and compilation cost a run on many small clouds.
 
-The same jobs run again on a sliver of each cloud, for one training step. Nearly all of that time is overhead,
-so it is a bound from above. Before that they run with no kernel compiled.
+The same jobs run again on as many files with next to no points, for one training step. Nearly all of that
+time is overhead, so it is a bound from above. Before that they run with no kernel compiled.
 """
 
 import argparse
@@ -16,14 +16,20 @@ import yaml
 from timings import of_command
 
 import midrib
+from midrib.cloud import joined
 
-_STRIDE = 50
+_STRIDE = 200
 
 
 def write_slivers(source: Path, spacing: float, folder: Path) -> None:
-    """The spacing is kept, since it decides which stages a model has."""
-    for path in source.glob("*/*"):
-        midrib.write(midrib.read(path)[::_STRIDE], folder / path.relative_to(source))
+    """Give each split's first file some points of all, and the others none. Keep the spacing."""
+    for split in filter(Path.is_dir, source.iterdir()):
+        first, *others = paths = sorted(split.iterdir())
+        slivers = [midrib.read(path)[::_STRIDE] for path in paths]
+        table = joined({"xyz": each.xyz, "labels": each.labels, **each.channels} for each in slivers)
+        cloud = midrib.Cloud(table.pop("xyz"), labels=table.pop("labels"), channels=table)
+        for path, points in [(first, cloud), *((path, cloud[:0]) for path in others)]:
+            midrib.write(points, folder / path.relative_to(source))
     description = yaml.safe_load((source / "dataset.yaml").read_text())
     (folder / "dataset.yaml").write_text(yaml.safe_dump(description | {"spacing": spacing}))
 
