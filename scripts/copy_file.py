@@ -1,6 +1,5 @@
-import shutil
-
+from midrib.files import copy_whole
 from midrib.jobs.running import job
 
 with job(snakemake):
-    shutil.copyfile(snakemake.input[0], snakemake.output[0])
+    copy_whole(snakemake.input[0], snakemake.output[0])

@@ -1,7 +1,5 @@
-from pathlib import Path
-
 from midrib.jobs.ingest import ingest_shard
-from midrib.jobs.running import job
+from midrib.jobs.running import job, whole_folders
 
-with job(snakemake):
-    ingest_shard(snakemake.params.job, Path(snakemake.output.points), Path(snakemake.output.labels))
+with job(snakemake), whole_folders(snakemake.output) as folders:
+    ingest_shard(snakemake.params.job, *folders)

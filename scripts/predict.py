@@ -1,8 +1,6 @@
-from pathlib import Path
-
 from midrib import load_model
 from midrib.jobs.predict import predict
-from midrib.jobs.running import job
+from midrib.jobs.running import job, whole_folders
 
-with job(snakemake):
-    predict(load_model(snakemake.input.model), snakemake.params.job, *map(Path, snakemake.output))
+with job(snakemake), whole_folders(snakemake.output) as folders:
+    predict(load_model(snakemake.input.model), snakemake.params.job, *folders)

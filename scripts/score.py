@@ -1,7 +1,5 @@
-from pathlib import Path
-
-from midrib.jobs.running import job
+from midrib.jobs.running import job, whole_folders
 from midrib.jobs.score import score
 
-with job(snakemake):
-    score(dict(snakemake.input.items()), snakemake.params.job, Path(snakemake.output[0]))
+with job(snakemake), whole_folders(snakemake.output) as folders:
+    score(dict(snakemake.input.items()), snakemake.params.job, *folders)

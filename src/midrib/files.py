@@ -1,5 +1,6 @@
-"""Writing files so that they appear whole or not at all."""
+"""Writing files and folders so that they appear whole or not at all."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,4 +16,11 @@ def atomic(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def copy_whole(source: str | Path, path: str | Path) -> None:
+    with atomic(Path(path)) as draft:
+        shutil.copyfile(source, draft)

@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -17,7 +16,7 @@ from rich.progress import Progress
 from midrib.cli.terminal import reporting
 from midrib.cli.workflow import BUNDLED, snakemake_command
 from midrib.errors import ERROR_PREFIX, WARNING_PREFIX, MidribError
-from midrib.files import atomic
+from midrib.files import copy_whole
 from midrib.io.copies import make_room
 from midrib.io.failures import writing
 from midrib.io.formats import SUFFIXES
@@ -57,8 +56,8 @@ def train_model(
     targets = [results / name for name in ("model.midrib", "metrics.csv")[: 1 + is_scored]]
     with reporting(quiet) as bars:
         _run([*arguments, "--", *map(str, targets)], bars)
-        with writing(out), atomic(out) as draft:
-            shutil.copyfile(results / "model.midrib", draft)
+        with writing(out):
+            copy_whole(results / "model.midrib", out)
     if not quiet:
         print(f"\n{summary(results)}\n\n" if is_scored else "", f"Wrote {out}", sep="")
 

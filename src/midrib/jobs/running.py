@@ -3,12 +3,13 @@
 import logging
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from midrib.errors import ERROR_PREFIX, MidribError
+from midrib.files import atomic
 from midrib.kernels.threads import limit_threads
 from midrib.process import trim_overheads
 from midrib.progress import log_to
@@ -32,6 +33,13 @@ def job(snakemake: Any) -> Iterator[None]:
     except Exception:
         log.exception("the job failed; its account is in %s", snakemake.log[0])
         sys.exit(1)
+
+
+@contextmanager
+def whole_folders(outputs: Iterable[str]) -> Iterator[list[Path]]:
+    """Yield a draft of each folder. After a kill, Snakemake can take a half-filled one for finished."""
+    with ExitStack() as stack:
+        yield [stack.enter_context(atomic(Path(output))) for output in outputs]
 
 
 def errors_in_run(run_logs: list[str]) -> list[str]:
