@@ -1,5 +1,6 @@
 """Labelled clouds of any size, laid out from real training scans, and three awkward kinds."""
 
+from dataclasses import replace
 from itertools import count
 from math import ceil, sqrt
 from pathlib import Path
@@ -34,6 +35,11 @@ def write_dataset(data: Path, kind: str, points: int, folder: Path) -> None:
     (folder / "dataset.yaml").write_text(yaml.safe_dump(description))
 
 
+def as_one(clouds: list[midrib.Cloud]) -> midrib.Cloud:
+    table = joined({"xyz": cloud.xyz, "labels": cloud.labels, **cloud.channels} for cloud in clouds)
+    return midrib.Cloud(table.pop("xyz"), labels=table.pop("labels"), channels=table)
+
+
 def _cloud(kind: str, scans: list[midrib.Cloud], points: int) -> midrib.Cloud:
     rng = np.random.default_rng(0)
     if kind == "copies":  # Every point ten times, and a tenth of them all in one place.
@@ -53,9 +59,8 @@ def _laid_out(scans: list[midrib.Cloud], points: int) -> midrib.Cloud:
     for index in count():
         scan = scans[index % len(scans)]
         xyz = scan.xyz - scan.xyz.min(axis=0) + [*(pitch * divmod(index, side)), 0]
-        parts.append({"xyz": xyz, "labels": scan.labels, **scan.channels})
-        if sum(len(part["xyz"]) for part in parts) >= points:
+        parts.append(replace(scan, xyz=xyz))
+        if sum(map(len, parts)) >= points:
             break
-    table = joined(parts)
-    cloud = midrib.Cloud(table.pop("xyz"), labels=table.pop("labels"), channels=table)
+    cloud = as_one(parts)
     return cloud[np.sort(np.argsort(cloud.xyz[:, :2].max(axis=1), kind="stable")[:points])]

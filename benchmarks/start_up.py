@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import yaml
+from scenes import as_one
 from timings import of_command
 
 import midrib
-from midrib.cloud import joined
 
 _STRIDE = 200
 
@@ -25,9 +25,7 @@ def write_slivers(source: Path, spacing: float, folder: Path) -> None:
     """Give each split's first file some points of all, and the others none. Keep the spacing."""
     for split in filter(Path.is_dir, source.iterdir()):
         first, *others = paths = sorted(split.iterdir())
-        slivers = [midrib.read(path)[::_STRIDE] for path in paths]
-        table = joined({"xyz": each.xyz, "labels": each.labels, **each.channels} for each in slivers)
-        cloud = midrib.Cloud(table.pop("xyz"), labels=table.pop("labels"), channels=table)
+        cloud = as_one([midrib.read(path)[::_STRIDE] for path in paths])
         for path, points in [(first, cloud), *((path, cloud[:0]) for path in others)]:
             midrib.write(points, folder / path.relative_to(source))
     description = yaml.safe_load((source / "dataset.yaml").read_text())

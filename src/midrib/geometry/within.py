@@ -16,9 +16,7 @@ from midrib.geometry.tree import (
     take_nearest,
 )
 from midrib.kernels.jit import kernel
-from midrib.kernels.lanes import (
-    WIDTH,
-)
+from midrib.kernels.lanes import WIDTH
 from midrib.kernels.threads import in_parallel
 from midrib.kernels.vectors import Point, dot, minus, row_of
 

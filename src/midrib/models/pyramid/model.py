@@ -19,6 +19,7 @@ from midrib.models.forest.model import EntangledForest
 from midrib.models.pyramid.batch import PyramidInputs, joined_floors
 from midrib.models.pyramid.network import Floor, Network
 from midrib.models.settings import PyramidSettings, TrainingSettings
+from midrib.models.table import MODELS
 from midrib.models.trainer import Loss
 from midrib.progress import track
 
@@ -34,7 +35,7 @@ _LEAST_PROBABILITY = 0.01  # so that neither the forest nor the networks have a 
 
 class Pyramid(BlockNetwork):
     title = "pyramid networks"
-    uses_gpu = False
+    uses_gpu = MODELS["pyramid"].uses_gpu
     keeps_last = True  # a small validation set would often pick a lucky early state
     inputs: PyramidInputs
     network: nn.ModuleList
